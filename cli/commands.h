@@ -6,9 +6,16 @@
 
 #include "cli/options.h"
 
+bool command_import(struct command_line *line, struct error *error);
 bool command_plan(struct command_line *line, struct error *error);
+bool command_report(struct command_line *line, struct error *error);
+bool command_export(struct command_line *line, struct error *error);
+bool command_check(struct command_line *line, struct error *error);
+bool command_bill(struct command_line *line, struct error *error);
+bool command_failover(struct command_line *line, struct error *error);
 bool command_swarm(struct command_line *line, struct error *error);
 bool command_sim(struct command_line *line, struct error *error);
+bool command_arrivals(struct command_line *line, struct error *error);
 bool command_generate(struct command_line *line, struct error *error);
 bool command_init(struct command_line *line, struct error *error);
 bool command_invite(struct command_line *line, struct error *error);

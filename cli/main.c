@@ -12,9 +12,18 @@ static const struct command {
     bool (*run)(struct command_line *line, struct error *error);
     const char *summary;
 } commands[] = {
+    {"import", command_import,
+     "Turn a Kubernetes, RVTools, Proxmox or Ganeti export into an inventory"},
     {"plan", command_plan, "Find a cheaper packing of an inventory, and the moves that reach it"},
+    {"report", command_report, "Write a result as one HTML page that works offline"},
+    {"export", command_export, "Write a plan as a script of its platform's commands"},
+    {"check", command_check, "Say whether a plan still holds for a fresh inventory"},
+    {"bill", command_bill, "Split the nodes' prices among tasks and tenants"},
+    {"failover", command_failover,
+     "Prove whether the tasks of any K failed nodes can restart elsewhere"},
     {"swarm", command_swarm, "Play the game with a real process for each node and tenant"},
     {"sim", command_sim, "Play the game over an inventory in memory"},
+    {"arrivals", command_arrivals, "Replay arrivals and departures under placement policies"},
     {"generate", command_generate, "Write an inventory whose best packing is known"},
     {"init", command_init, "Found a pool, and make its administrator's folder"},
     {"invite", command_invite, "Invite a member to a pool, or accept its reply"},
