@@ -1,0 +1,58 @@
+/* Can the tasks of any k failed nodes, or zones, restart on the survivors, with nothing else moved?
+ * docs/failover.md gives the proofs.
+ *
+ * Every snapshot may fail, and those that are `on` give room, empty or not: leave out the nodes
+ * that are not kept. Pinned tasks are lost with their node, and need no room. A reservation takes
+ * room, but is not restarted, since its source still owns the task. */
+#pragma once
+
+#include "core/snapshot.h"
+
+struct failover_question {
+    const struct snapshot *nodes; /* ids, weights and prices are not used */
+    size_t node_count;
+    /* For each node, a number below node_count that it shares with the nodes that fail with it.
+     * NULL if each fails alone. */
+    const uint32_t *domains;
+    /* By task id: the members of a group that share a node restart as one. NULL if there are no
+     * groups, or if the residents are bundles already. */
+    const struct membership *together;
+    uint32_t failures;    /* of domains; more than there are means all */
+    uint64_t work_budget; /* a unit takes about a nanosecond */
+};
+
+enum failover_verdict {
+    FAILOVER_UNKNOWN, /* the budget ran out */
+    FAILOVER_SAFE,    /* proved */
+    FAILOVER_UNSAFE,  /* proved: the worst failure has no restart plan */
+};
+
+struct failover_answer {
+    enum failover_verdict verdict;
+    /* The worst failure, as rising positions in `nodes`. Unsafe: one that has no restart plan.
+     * Safe: the one that leaves least room. Unknown: one that was not settled. */
+    VEC(uint32_t) failed;
+    /* If unsafe, the residents that the best plan found leaves without a node; at least one. */
+    task_list stranded;
+    /* The survivors' free room, less what the failed nodes' tasks demand. It may be negative. */
+    int64_t room_left_milli[MAX_RESOURCES];
+    uint64_t work;
+};
+
+/* The verdict does not depend on the order of the nodes or of their residents. */
+struct failover_answer failover_check(const struct failover_question *question);
+void failover_answer_free(struct failover_answer *answer);
+
+/* "safe", "unsafe" or "unknown". */
+const char *failover_verdict_name(enum failover_verdict verdict);
+
+struct failover_level {
+    uint32_t failures;           /* the most that are proved safe; 0 if not even one is */
+    struct failover_answer held; /* for that many */
+    /* For one more: unsafe, or unknown. Zeroed if `failures` is as many as were asked for. */
+    struct failover_answer beyond;
+};
+
+/* The largest number of failures, up to the question's, that is proved safe within its budget. */
+struct failover_level failover_level(const struct failover_question *question);
+void failover_level_free(struct failover_level *level);
