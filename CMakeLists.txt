@@ -37,7 +37,8 @@ colloc_folder(resource proto)
 colloc_folder(coordinator proto)
 
 colloc_folder(host agent resource coordinator formats
-              PkgConfig::zmq PkgConfig::sqlite PkgConfig::inih)
+              PkgConfig::sqlite PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(host PUBLIC ${zmq_INCLUDEDIR}) # loaded late: host/libzmq.h
 
 colloc_folder(sim host planner)
 

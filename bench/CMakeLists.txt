@@ -7,3 +7,5 @@ foreach(source ${programs})
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE sim)
 endforeach()
+
+target_link_libraries(bench_node PRIVATE PkgConfig::zmq)

@@ -262,7 +262,7 @@ static bool measure(const char *program, const char *folder, struct error *error
 int main(int argc, char **argv)
 {
     struct error error = {ERROR_INPUT, "usage: node PATH_OF_COLLOC INVENTORY_FOLDER"};
-    if (argc == 3 && measure(argv[1], argv[2], &error))
+    if (argc == 3 && libzmq_load(&error) && measure(argv[1], argv[2], &error))
         return 0;
     fprintf(stderr, "%s\n", error.message);
     return (int)error.kind;

@@ -23,12 +23,12 @@ enum {
 
 static bool set_number(void *socket, int option, int value)
 {
-    return zmq_setsockopt(socket, option, &value, sizeof value) == 0;
+    return libzmq.setsockopt(socket, option, &value, sizeof value) == 0;
 }
 
 static bool set_key(void *socket, int option, const uint8_t key[KEY_BYTES])
 {
-    return zmq_setsockopt(socket, option, key, KEY_BYTES) == 0;
+    return libzmq.setsockopt(socket, option, key, KEY_BYTES) == 0;
 }
 
 static bool set_common(void *socket, const struct identity *self)
@@ -36,7 +36,8 @@ static bool set_common(void *socket, const struct identity *self)
     /* ZeroMQ hangs up on a larger frame without saying why. Up to this, we see the cause. */
     const int64_t max_frame_bytes = 2 * (int64_t)MAX_MESSAGE_BYTES;
     return socket && set_number(socket, ZMQ_LINGER, 0) &&
-           zmq_setsockopt(socket, ZMQ_MAXMSGSIZE, &max_frame_bytes, sizeof max_frame_bytes) == 0 &&
+           libzmq.setsockopt(socket, ZMQ_MAXMSGSIZE, &max_frame_bytes, sizeof max_frame_bytes) ==
+               0 &&
            set_number(socket, ZMQ_SNDHWM, SEND_QUEUE_MESSAGES) &&
            set_number(socket, ZMQ_RCVHWM, RECEIVE_QUEUE_MESSAGES) &&
            set_number(socket, ZMQ_HANDSHAKE_IVL, HANDSHAKE_MS) &&
@@ -49,7 +50,7 @@ static bool set_server(void *socket, const struct identity *self)
 {
     static const char domain[] = "colloc";
     return set_common(socket, self) && set_number(socket, ZMQ_CURVE_SERVER, true) &&
-           zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, domain, strlen(domain)) == 0 &&
+           libzmq.setsockopt(socket, ZMQ_ZAP_DOMAIN, domain, strlen(domain)) == 0 &&
            set_number(socket, ZMQ_ROUTER_MANDATORY, true);
 }
 
@@ -57,16 +58,16 @@ static void *discard(void *socket)
 {
     const int cause = errno;
     if (socket)
-        zmq_close(socket);
+        libzmq.close(socket);
     errno = cause;
     return NULL;
 }
 
 void *curve_listen(void *context, const struct identity *self, int fd)
 {
-    void *socket = zmq_socket(context, ZMQ_ROUTER);
+    void *socket = libzmq.socket(context, ZMQ_ROUTER);
     if (set_server(socket, self) && set_number(socket, ZMQ_USE_FD, fd) &&
-        zmq_bind(socket, "tcp://*:*") == 0) /* with ZMQ_USE_FD, only the scheme counts */
+        libzmq.bind(socket, "tcp://*:*") == 0) /* with ZMQ_USE_FD, only the scheme counts */
         return socket;
     close(fd);
     return discard(socket);
@@ -76,8 +77,9 @@ void *curve_listen_locally(void *context, const struct identity *self, const cha
 {
     char endpoint[MAX_NAME_BYTES];
     snprintf(endpoint, sizeof endpoint, "ipc://%s", name);
-    void *socket = zmq_socket(context, ZMQ_ROUTER);
-    return set_server(socket, self) && zmq_bind(socket, endpoint) == 0 ? socket : discard(socket);
+    void *socket = libzmq.socket(context, ZMQ_ROUTER);
+    return set_server(socket, self) && libzmq.bind(socket, endpoint) == 0 ? socket
+                                                                          : discard(socket);
 }
 
 /* A ROUTER lets a dialler choose its routing id, and by default numbers them in turn. A member
@@ -87,7 +89,7 @@ static bool set_secret_routing_id(void *socket)
     uint8_t id[ROUTING_ID_BYTES];
     randombytes_buf(id, sizeof id);
     id[0] |= 1; /* ids that start with zero are ZeroMQ's own */
-    return zmq_setsockopt(socket, ZMQ_ROUTING_ID, id, sizeof id) == 0;
+    return libzmq.setsockopt(socket, ZMQ_ROUTING_ID, id, sizeof id) == 0;
 }
 
 void *curve_dial(void *context, const struct identity *self, const uint8_t link_key[KEY_BYTES],
@@ -95,14 +97,14 @@ void *curve_dial(void *context, const struct identity *self, const uint8_t link_
 {
     char endpoint[2 * MAX_NAME_BYTES];
     snprintf(endpoint, sizeof endpoint, "%s://%s", address[0] == '@' ? "ipc" : "tcp", address);
-    void *socket = zmq_socket(context, ZMQ_DEALER);
+    void *socket = libzmq.socket(context, ZMQ_DEALER);
     const bool done = set_common(socket, self) && set_secret_routing_id(socket) &&
                       set_key(socket, ZMQ_CURVE_PUBLICKEY, self->link_key) &&
                       set_key(socket, ZMQ_CURVE_SERVERKEY, link_key) &&
                       set_number(socket, ZMQ_IPV6, prefers_ipv6 || address[0] == '[') &&
                       set_number(socket, ZMQ_RECONNECT_IVL, FIRST_RECONNECT_MS) &&
                       set_number(socket, ZMQ_RECONNECT_IVL_MAX, LAST_RECONNECT_MS) &&
-                      zmq_connect(socket, endpoint) == 0;
+                      libzmq.connect(socket, endpoint) == 0;
     return done ? socket : discard(socket);
 }
 
@@ -110,16 +112,16 @@ void *curve_dial(void *context, const struct identity *self, const uint8_t link_
 void *curve_watch_endings(void *context, void *listener)
 {
     static const char endpoint[] = "inproc://endings";
-    void *socket = zmq_socket(context, ZMQ_PAIR);
+    void *socket = libzmq.socket(context, ZMQ_PAIR);
     const bool done = socket && set_number(socket, ZMQ_LINGER, 0) &&
-                      set_number(socket, ZMQ_RCVHWM, 0) && zmq_connect(socket, endpoint) == 0 &&
-                      zmq_socket_monitor(listener, endpoint, ZMQ_EVENT_DISCONNECTED) == 0;
+                      set_number(socket, ZMQ_RCVHWM, 0) && libzmq.connect(socket, endpoint) == 0 &&
+                      libzmq.socket_monitor(listener, endpoint, ZMQ_EVENT_DISCONNECTED) == 0;
     return done ? socket : discard(socket);
 }
 
 bool frame_send(void *socket, const void *bytes, size_t size_bytes, int flags)
 {
-    while (zmq_send(socket, bytes, size_bytes, flags | ZMQ_DONTWAIT) < 0)
+    while (libzmq.send(socket, bytes, size_bytes, flags | ZMQ_DONTWAIT) < 0)
         if (errno != EINTR)
             return false;
     return true;
@@ -127,7 +129,7 @@ bool frame_send(void *socket, const void *bytes, size_t size_bytes, int flags)
 
 bool frame_receive(void *socket, zmq_msg_t *frame)
 {
-    while (zmq_msg_recv(frame, socket, ZMQ_DONTWAIT) < 0)
+    while (libzmq.msg_recv(frame, socket, ZMQ_DONTWAIT) < 0)
         if (errno != EINTR)
             return false;
     return true;

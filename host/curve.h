@@ -1,8 +1,7 @@
 /* ZeroMQ sockets as every link has them: encrypted, bounded, and never blocking. */
 #pragma once
 
-#include <zmq.h>
-
+#include "host/libzmq.h"
 #include "proto/keys.h"
 
 /* These three return NULL and set errno on failure. */

@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <sys/epoll.h>
 #include <unistd.h>
-#include <zmq.h>
 
 #include "base/numbers.h"
+#include "host/libzmq.h"
 
 enum { EVENTS_PER_WAIT = 256 };
 
@@ -25,7 +25,7 @@ void poller_close(struct poller *poller)
 static int descriptor_of(void *socket)
 {
     int fd = -1;
-    zmq_getsockopt(socket, ZMQ_FD, &fd, &(size_t){sizeof fd});
+    libzmq.getsockopt(socket, ZMQ_FD, &fd, &(size_t){sizeof fd});
     return fd;
 }
 
@@ -38,7 +38,7 @@ static bool watch(struct poller *poller, int fd, struct channel *channel)
 bool poller_add(struct poller *poller, struct channel *channel, void *socket)
 {
     if (!watch(poller, descriptor_of(socket), channel)) {
-        zmq_close(socket);
+        libzmq.close(socket);
         return false;
     }
     channel->socket = socket;
@@ -53,7 +53,7 @@ void poller_remove(struct poller *poller, struct channel *channel)
     if (channel->is_queued)
         TAILQ_REMOVE(&poller->queue, channel, queue);
     epoll_ctl(poller->epoll_fd, EPOLL_CTL_DEL, descriptor_of(channel->socket), NULL);
-    zmq_close(channel->socket);
+    libzmq.close(channel->socket);
     *channel = (struct channel){0};
 }
 

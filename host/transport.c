@@ -147,7 +147,7 @@ static bool has_unread(struct transport *transport, struct channel *channel)
     if (!channel->socket)
         return false;
     poller_enqueue(&transport->poller, channel);
-    zmq_getsockopt(channel->socket, ZMQ_EVENTS, &events, &(size_t){sizeof events});
+    libzmq.getsockopt(channel->socket, ZMQ_EVENTS, &events, &(size_t){sizeof events});
     return events & ZMQ_POLLIN;
 }
 
@@ -186,20 +186,20 @@ enum turn { TURN_EMPTY, TURN_SPENT, TURN_MESSAGE };
 
 static byte_span frame_bytes(zmq_msg_t *frame)
 {
-    return (byte_span){zmq_msg_size(frame), zmq_msg_data(frame)};
+    return (byte_span){libzmq.msg_size(frame), libzmq.msg_data(frame)};
 }
 
 static enum turn read_body(struct transport *transport, void *socket)
 {
     if (!frame_receive(socket, &transport->body))
         return TURN_EMPTY;
-    if (zmq_msg_more(&transport->body)) {
-        while (zmq_msg_more(&transport->body) && frame_receive(socket, &transport->body))
+    if (libzmq.msg_more(&transport->body)) {
+        while (libzmq.msg_more(&transport->body) && frame_receive(socket, &transport->body))
             continue;
         transport->counters[COUNTER_REFUSED_MALFORMED]++;
         return TURN_SPENT;
     }
-    if (zmq_msg_size(&transport->body) > MAX_MESSAGE_BYTES) {
+    if (libzmq.msg_size(&transport->body) > MAX_MESSAGE_BYTES) {
         transport->counters[COUNTER_REFUSED_OVERSIZED]++;
         return TURN_SPENT;
     }
@@ -219,7 +219,7 @@ static enum turn read_endings(struct transport *transport)
 {
     if (!frame_receive(transport->endings.socket, &transport->body))
         return TURN_EMPTY;
-    transport->counters[COUNTER_CONNECTIONS_ENDED] += !zmq_msg_more(&transport->body);
+    transport->counters[COUNTER_CONNECTIONS_ENDED] += !libzmq.msg_more(&transport->body);
     return TURN_SPENT;
 }
 
@@ -333,10 +333,10 @@ static bool start_zeromq(struct transport *transport, struct error *error)
 {
     /* A closed socket keeps its place until ZeroMQ's own thread has got round to it. */
     const size_t max_sockets = 2 * transport->max_links + SPARE_FILES;
-    transport->context = zmq_ctx_new();
+    transport->context = libzmq.ctx_new();
     void *gate = NULL;
     if (transport->context &&
-        zmq_ctx_set(transport->context, ZMQ_MAX_SOCKETS, (int)max_sockets) == 0)
+        libzmq.ctx_set(transport->context, ZMQ_MAX_SOCKETS, (int)max_sockets) == 0)
         gate = gate_open(transport->context);
     return (gate && poller_add(&transport->poller, &transport->gate, gate)) ||
            error_set_errno(error, "cannot start ZeroMQ");
@@ -344,13 +344,15 @@ static bool start_zeromq(struct transport *transport, struct error *error)
 
 struct transport *transport_new(const struct identity *self, size_t max_links, struct error *error)
 {
+    if (!libzmq_load(error))
+        return NULL;
     const uint64_t files = MAX(open_files_raise(), SPARE_FILES + FILES_PER_LINK);
     struct transport *transport = alloc_zeroed(1, sizeof *transport);
     transport->self = *self;
     transport->max_links = MIN(max_links, (files - SPARE_FILES) / FILES_PER_LINK);
     TAILQ_INIT(&transport->links);
-    zmq_msg_init(&transport->routing_id);
-    zmq_msg_init(&transport->body);
+    libzmq.msg_init(&transport->routing_id);
+    libzmq.msg_init(&transport->body);
     if (!poller_open(&transport->poller, error) || !start_zeromq(transport, error))
         transport_destroy(&transport);
     return transport;
@@ -368,15 +370,15 @@ void transport_destroy(struct transport **transport)
     }
     vec_free(&ending->contacts);
     id_index_free(&ending->positions);
-    zmq_msg_close(&ending->routing_id);
-    zmq_msg_close(&ending->body);
+    libzmq.msg_close(&ending->routing_id);
+    libzmq.msg_close(&ending->body);
     /* First, or ZeroMQ's thread could wait for ever to tell a socket that is gone. */
     if (ending->listener.socket)
-        zmq_socket_monitor(ending->listener.socket, NULL, 0);
+        libzmq.socket_monitor(ending->listener.socket, NULL, 0);
     poller_remove(&ending->poller, &ending->endings);
     poller_remove(&ending->poller, &ending->listener);
     poller_remove(&ending->poller, &ending->gate);
-    while (ending->context && zmq_ctx_term(ending->context) != 0 && errno == EINTR)
+    while (ending->context && libzmq.ctx_term(ending->context) != 0 && errno == EINTR)
         continue;
     poller_close(&ending->poller);
     sodium_memzero(&ending->self, sizeof ending->self);

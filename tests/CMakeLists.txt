@@ -4,7 +4,7 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC sim PkgConfig::criterion)
+target_link_libraries(test_support PUBLIC sim PkgConfig::criterion PkgConfig::zmq)
 target_compile_definitions(test_support PUBLIC
   COLLOC_PROGRAM="$<TARGET_FILE:colloc>" COLLOC_SOURCE="${PROJECT_SOURCE_DIR}")
 

@@ -35,7 +35,7 @@ void live_open(void)
         stage_open(&stage, &inventory, rules_named("game"), &agent, &error);
     for (enum who who = ALPHA; done && who < ADMIN; who++)
         done = stage_add_member(&stage, COLLOC_PROGRAM, &error);
-    cr_assert(done, "%s", error.message);
+    cr_assert(done && libzmq_load(&error), "%s", error.message);
     stranger = identity_generate();
     context = zmq_ctx_new();
 }
