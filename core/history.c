@@ -19,6 +19,21 @@ const char *equilibrium_name(enum equilibrium equilibrium)
     return names[equilibrium];
 }
 
+int128 placement_cost(const struct cluster *cluster, const uint32_t *placement)
+{
+    bool *is_used = alloc_zeroed(cluster->machine_count, sizeof *is_used);
+    int128 cost_micro = 0;
+    for (size_t task = 0; task < cluster->task_count; task++) {
+        const uint32_t node = placement[task];
+        if (node == NO_NODE || is_used[node])
+            continue;
+        is_used[node] = true;
+        cost_micro += cluster->machines[node].price_micro;
+    }
+    free(is_used);
+    return cost_micro;
+}
+
 void history_free(struct history *history)
 {
     vec_free(&history->steps);

@@ -52,4 +52,7 @@ struct history {
 const char *stop_reason_name(enum stop_reason reason);
 const char *equilibrium_name(enum equilibrium equilibrium);
 
+/* The prices of the nodes that host a task. */
+int128 placement_cost(const struct cluster *cluster, const uint32_t *placement);
+
 void history_free(struct history *history);

@@ -6,11 +6,12 @@
 
 #include "base/error.h"
 
-#define LIBZMQ_FUNCTIONS(X)                                                                        \
-    X(bind)                                                                                        \
-    X(close) X(connect) X(ctx_new) X(ctx_set) X(ctx_term) X(getsockopt) X(msg_close) X(msg_data)   \
-        X(msg_gets) X(msg_init) X(msg_more) X(msg_recv) X(msg_size) X(send) X(setsockopt)          \
-            X(socket) X(socket_monitor)
+/* clang-format off */
+#define LIBZMQ_FUNCTIONS(X)                                                                  \
+    X(ctx_new) X(ctx_set) X(ctx_term)                                                        \
+    X(socket) X(socket_monitor) X(getsockopt) X(setsockopt) X(bind) X(connect) X(close)      \
+    X(send) X(msg_init) X(msg_recv) X(msg_data) X(msg_size) X(msg_more) X(msg_gets) X(msg_close)
+/* clang-format on */
 
 #define LIBZMQ_MEMBER(name) __typeof__(zmq_##name) *(name);
 

@@ -34,21 +34,14 @@ static void end_run(struct run *run, enum stop_reason reason)
     run->is_over = true;
 }
 
-static int128 present_cost(const struct pool *pool, size_t *unplaced_count)
+static int128 present_cost(const struct pool *pool)
 {
     const struct cluster *cluster = &pool->cast.inventory->cluster;
-    bool *is_used = alloc_zeroed(cluster->machine_count, sizeof *is_used);
-    int128 cost_micro = 0;
-    *unplaced_count = 0;
-    for (size_t task = 0; task < cluster->task_count; task++) {
-        const uint32_t node = pool_home(pool, task);
-        *unplaced_count += node == NO_NODE;
-        if (node != NO_NODE && !is_used[node]) {
-            is_used[node] = true;
-            cost_micro += cluster->machines[node].price_micro;
-        }
-    }
-    free(is_used);
+    uint32_t *placement = alloc_zeroed(cluster->task_count, sizeof *placement);
+    for (size_t task = 0; task < cluster->task_count; task++)
+        placement[task] = pool_home(pool, task);
+    const int128 cost_micro = placement_cost(cluster, placement);
+    free(placement);
     return cost_micro;
 }
 
@@ -65,7 +58,7 @@ static void take_point(struct run *run)
     run->changes = changes;
     run->changed_us = world->now_us;
     run->trials_at_change = run->now.trials;
-    run->now.cost_micro = present_cost(&run->pool, &run->simulation->unplaced_count);
+    run->now.cost_micro = present_cost(&run->pool);
     vec_push(&run->simulation->history.trajectory, run->now);
 }
 
@@ -202,8 +195,7 @@ static void conclude(struct run *run)
         simulation->counters[c] = world_count(world, (enum counter)c);
     memcpy(simulation->faults, world->faults, sizeof simulation->faults);
     simulation->events = world->events;
-    run->now.cost_micro = present_cost(&run->pool, &simulation->unplaced_count);
-    simulation->cost_micro = run->now.cost_micro;
+    run->now.cost_micro = present_cost(&run->pool);
     vec_push(&history->trajectory, run->now);
     history->trials = run->now.trials;
     history->seconds = run->now.seconds;

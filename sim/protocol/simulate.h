@@ -22,10 +22,8 @@ struct simulation_options {
 };
 
 struct simulation {
-    struct history history; /* its seconds are simulated */
-    char violation[1024];   /* the first broken promise; empty if all held */
-    int128 cost_micro;
-    size_t unplaced_count;
+    struct history history;  /* its seconds are simulated */
+    char violation[1024];    /* the first broken promise; empty if all held */
     bool history_is_whole;   /* false if a task was lost and then found no room */
     bool history_is_tangled; /* restarts left its steps with no order that is safe */
     uint64_t events;

@@ -213,20 +213,6 @@ static bool read_journals(struct swarm *swarm, struct error *error)
     return done;
 }
 
-static int128 cost_of(const struct cluster *cluster, const uint32_t *homes)
-{
-    bool *is_used = alloc_zeroed(cluster->machine_count, sizeof *is_used);
-    int128 cost_micro = 0;
-    for (size_t i = 0; i < cluster->task_count; i++) {
-        if (homes[i] == NO_NODE || is_used[homes[i]])
-            continue;
-        is_used[homes[i]] = true;
-        cost_micro += cluster->machines[homes[i]].price_micro;
-    }
-    free(is_used);
-    return cost_micro;
-}
-
 /* The coordinator's readings are samples. The first and the last point are exact. */
 static bool add_exact_point(struct swarm *swarm, struct error *error)
 {
@@ -235,7 +221,7 @@ static bool add_exact_point(struct swarm *swarm, struct error *error)
     if (done) {
         swarm->now.moves = result.moves;
         swarm->now.migrations = result.migrations;
-        swarm->now.cost_micro = cost_of(&result.inventory->cluster, result.homes);
+        swarm->now.cost_micro = placement_cost(&result.inventory->cluster, result.homes);
         vec_push(&swarm->history->trajectory, swarm->now);
     }
     result_free(&result);
