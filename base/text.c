@@ -51,6 +51,11 @@ bool text_is_utf8(const char *text, size_t size_bytes)
     return is_well_formed(text, size_bytes, true);
 }
 
+bool text_is_printable(const char *text)
+{
+    return is_well_formed(text, strlen(text), false);
+}
+
 bool text_is_name(const char *text)
 {
     size_t size_bytes = strnlen(text, MAX_NAME_BYTES + 1);

@@ -14,6 +14,9 @@ size_t text_decode(const char *text, size_t size_bytes, uint32_t *code_point);
 
 bool text_is_utf8(const char *text, size_t size_bytes);
 
+/* UTF-8 with no control characters. */
+bool text_is_printable(const char *text);
+
 /* UTF-8 of 1 to MAX_NAME_BYTES, with no control characters. */
 bool text_is_name(const char *text);
 

@@ -74,9 +74,7 @@ static bool drain_nodes(struct request *request, struct error *error)
             return error_set(error, ERROR_INPUT,
                              "--drain: %s is not a node of %s; give --drain once for each node",
                              text_quoted(*name).text, request->run.source.nodes_path);
-        inventory_keep_listed(inventory);
-        if (!node_must_empty(inventory->cluster.machines[node].state))
-            inventory->cluster.machines[node].state = NODE_DRAINING;
+        inventory_drain(inventory, node);
     }
     return true;
 }

@@ -23,6 +23,7 @@ static const struct {
     [FIELD_NEEDS] = {"needs", IN_TASKS},
     [FIELD_PINNED] = {"pinned", IN_TASKS},
     [FIELD_MOVE_COST] = {"move_cost", IN_TASKS, true},
+    [FIELD_REF] = {"ref", IN_TASKS},
 };
 
 struct tally {

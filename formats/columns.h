@@ -20,6 +20,7 @@ enum field {
     FIELD_NEEDS,
     FIELD_PINNED,
     FIELD_MOVE_COST,
+    FIELD_REF,
     FIELDS_END,
 };
 

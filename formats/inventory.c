@@ -28,6 +28,13 @@ void inventory_keep_listed(struct inventory *inventory)
             alloc_copy(cluster->machines, cluster->machine_count * sizeof *cluster->machines);
 }
 
+void inventory_drain(struct inventory *inventory, uint32_t node)
+{
+    inventory_keep_listed(inventory);
+    if (!node_must_empty(inventory->cluster.machines[node].state))
+        inventory->cluster.machines[node].state = NODE_DRAINING;
+}
+
 void inventory_price_moves(struct inventory *inventory, int64_t usual_micro)
 {
     for (size_t t = 0; t < inventory->cluster.task_count; t++) {
@@ -85,6 +92,7 @@ bool inventory_add_task(struct inventory *inventory, const char *name, const str
     cluster->tasks[id].id = id;
     cluster->homes[id] = home;
     details.together = copy_unless_null(inventory, details.together);
+    details.ref = copy_unless_null(inventory, details.ref);
     inventory->tasks[id] = details;
     return true;
 }

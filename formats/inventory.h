@@ -10,7 +10,7 @@
 /* The tenant of a task that names none. */
 #define UNASSIGNED_TENANT "unassigned"
 
-enum { MAX_TAGS_PER_CELL = 256, NO_MOVE_COST = -1 };
+enum { MAX_TAGS_PER_CELL = 256, MAX_REF_BYTES = 4096, NO_MOVE_COST = -1 };
 
 struct node_details {
     const char *zone; /* NULL if it has none */
@@ -21,6 +21,7 @@ struct task_details {
     uint32_t line;           /* in tasks_path, for messages */
     int64_t move_cost_micro; /* or NO_MOVE_COST */
     const char *together;    /* its group, or NULL */
+    const char *ref;         /* its platform's id for it, then flags, between spaces; or NULL */
 };
 
 /* It owns all that it points to. A zeroed one is empty. */
@@ -69,6 +70,9 @@ static inline const struct machine *inventory_listed(const struct inventory *inv
 
 /* To call before a machine is changed, so that results still show it as it was listed. */
 void inventory_keep_listed(struct inventory *inventory);
+
+/* As --drain does: the node must end empty, though it is still listed as it was. */
+void inventory_drain(struct inventory *inventory, uint32_t node);
 
 /* Sets what each task costs to move: its `move_cost`, or else this. */
 void inventory_price_moves(struct inventory *inventory, int64_t usual_micro);

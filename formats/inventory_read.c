@@ -72,6 +72,19 @@ static bool cell_state(const struct sheet *sheet, size_t column, enum node_state
            cell_refuse(sheet, column, error, "is not a state; use on, cordoned, draining or off");
 }
 
+static bool cell_ref(const struct sheet *sheet, size_t column, const char **ref,
+                     struct error *error)
+{
+    const char *text = sheet_cell(sheet, column);
+    if (*text == '\0' || is_placeholder(text))
+        return true;
+    if (strlen(text) > MAX_REF_BYTES || !text_is_printable(text))
+        return cell_refuse(sheet, column, error, "is not printable text of at most %d bytes",
+                           MAX_REF_BYTES);
+    *ref = text;
+    return true;
+}
+
 static bool cell_home(const struct reader *reader, uint32_t *home, struct error *error)
 {
     const struct sheet *sheet = &reader->tasks.sheet;
@@ -202,7 +215,8 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
         !cell_name(sheet, fields[FIELD_TOGETHER], &details.together, error) ||
         !cell_tags(sheet, fields[FIELD_NEEDS], inventory, &task.needs, error) ||
         !cell_flag(sheet, fields[FIELD_PINNED], &task.pinned, error) ||
-        !cell_money(sheet, fields[FIELD_MOVE_COST], &details.move_cost_micro, error))
+        !cell_money(sheet, fields[FIELD_MOVE_COST], &details.move_cost_micro, error) ||
+        !cell_ref(sheet, fields[FIELD_REF], &details.ref, error))
         return false;
     if (details.together && is_placeholder(details.together))
         details.together = NULL;

@@ -23,7 +23,7 @@ struct layout {
     const char *file;
     const char *(*name)(struct row row);
     const int64_t *(*amounts_milli)(struct row row);
-    struct column columns[8]; /* after the resources, up to the first with no name */
+    struct column columns[9]; /* after the resources, up to the first with no name */
 };
 
 static const struct machine *machine_of(struct row row)
@@ -130,6 +130,11 @@ static const char *task_move_cost(struct row row)
     return micro == NO_MOVE_COST ? "" : arena_text(row.scratch, money_text(micro).text);
 }
 
+static const char *task_ref(struct row row)
+{
+    return or_empty(row.inventory->tasks[row.position].ref);
+}
+
 static const struct layout node_layout = {"nodes.csv",
                                           node_name,
                                           node_capacity,
@@ -147,7 +152,8 @@ static const struct layout task_layout = {"tasks.csv",
                                            {"together", task_together, ""},
                                            {"needs", task_needs, ""},
                                            {"pinned", task_pinned, ""},
-                                           {"move_cost", task_move_cost, ""}}};
+                                           {"move_cost", task_move_cost, ""},
+                                           {"ref", task_ref, ""}}};
 
 static bool column_is_needed(const struct column *column, struct row row, size_t row_count)
 {

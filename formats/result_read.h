@@ -1,0 +1,22 @@
+/* A result folder, read back for the commands that start from one. */
+#pragma once
+
+#include "core/weight.h"
+#include "formats/result.h"
+
+/* Its parts point at each other, so it must stay where it was read. */
+struct saved_result {
+    json_t *document; /* result.json */
+    /* before/, as the run saw it: weighed, under its margins, and with `--drain` applied. */
+    struct inventory inventory;
+    struct inventory_source source; /* how that was read, for reading another the same way */
+    enum weight_kind weight;
+    struct history history; /* the steps of moves.csv, and nothing else */
+    struct result result;   /* their replay; `released` is NULL unless `plan` wrote the folder */
+    struct arena arena;
+};
+
+/* Reads into a zeroed one, which is to be freed either way. The replay must agree with
+ * placement.csv, and with the counts and costs in result.json. Other fields are not checked. */
+bool saved_result_read(struct saved_result *saved, const char *folder, struct error *error);
+void saved_result_free(struct saved_result *saved);
