@@ -40,8 +40,7 @@ struct survey {
     struct tally *tallies; /* for each column */
 };
 
-/* A heading that has a meaning in either file, or none at all, cannot name a resource. */
-static bool may_be_resource(const char *heading)
+bool columns_may_be_resource(const char *heading)
 {
     for (size_t f = 0; f < FIELDS_END; f++)
         if (heading_matches(heading, known_fields[f].heading))
@@ -123,7 +122,7 @@ static bool looks_like_resource(const struct survey *nodes, const struct survey 
 {
     const char *heading = nodes->file->sheet.columns.items[column];
     const size_t twin = sheet_column(&tasks->file->sheet, heading);
-    if (!may_be_resource(heading))
+    if (!columns_may_be_resource(heading))
         return false;
     if (twin == NO_COLUMN)
         return is_mostly_numeric(&nodes->tallies[column]);
@@ -156,7 +155,7 @@ static bool take_resources(struct survey *nodes, struct survey *tasks, const cha
     char *rest = arena_text(&inventory->arena, chosen);
     for (char *name; (name = strsep(&rest, ","));) {
         name += strspn(name, " ");
-        const size_t column = may_be_resource(name) ? sheet_column(sheet, name) : NO_COLUMN;
+        const size_t column = columns_may_be_resource(name) ? sheet_column(sheet, name) : NO_COLUMN;
         if (column == NO_COLUMN)
             return error_set(error, ERROR_INPUT, "--resources: %s is not a resource column of %s",
                              text_quoted(name).text, sheet->path);

@@ -30,6 +30,9 @@ struct inventory_file {
     size_t item_count;                                   /* copies included */
 };
 
+/* A heading that has a meaning in either file, or none at all, cannot name a resource. */
+bool columns_may_be_resource(const char *heading);
+
 /* The sheets are open. Gives the inventory its resources, and notes on what is left out.
  * `chosen` is the text of --resources, or NULL. */
 bool columns_survey(struct inventory_file *nodes, struct inventory_file *tasks, const char *chosen,

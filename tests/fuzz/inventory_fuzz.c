@@ -1,7 +1,5 @@
 /* The inventory reader. An input is nodes.csv, a separator, and tasks.csv. */
 #include <assert.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -9,25 +7,6 @@
 #include "tests/fuzz/fuzz.h"
 
 #define SEPARATOR "\fTASKS\f"
-
-struct memory_file {
-    int fd;
-    char path[32];
-};
-
-static struct memory_file memory_file_of(const uint8_t *start, const uint8_t *end)
-{
-    struct memory_file file = {memfd_create("csv", MFD_CLOEXEC)};
-    const ssize_t written = write(file.fd, start, (size_t)(end - start));
-    assert(written == end - start);
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
-    return file;
-}
-
-static void check_message(const char *message)
-{
-    assert(*message && text_is_utf8(message, strlen(message)) && !strpbrk(message, "\r\x1b"));
-}
 
 static void check_amounts(const int64_t *milli, size_t count)
 {
