@@ -18,9 +18,12 @@ static const struct {
     {"gold-dust", "256:2,384,512", "3,5:2,7:3,11:3,13:2,19"},
 };
 
-static const char *const headings[FIT_COUNT] = {
-    [FIT_WATER_FILLING] = "Water-filling", [FIT_FIRST] = "First fit", [FIT_BEST] = "Best fit",
-    [FIT_WORST] = "Worst fit",             [FIT_MTHM] = "MTHM",       [FIT_MTHM_GREEDY] = "MTHM step 1"};
+static const char *const headings[FIT_COUNT] = {[FIT_WATER_FILLING] = "Water-filling",
+                                                [FIT_FIRST] = "First fit",
+                                                [FIT_BEST] = "Best fit",
+                                                [FIT_WORST] = "Worst fit",
+                                                [FIT_MTHM] = "MTHM",
+                                                [FIT_MTHM_GREEDY] = "MTHM step 1"};
 
 struct request {
     struct world world;
@@ -84,6 +87,17 @@ static bool check_world(const struct request *request, struct error *error)
                      task_count, MOST_TASKS_A_RUN);
 }
 
+static double tasks_per_host_by_volume(const struct world *world)
+{
+    return sizes_mean_milli(&world->hosts) / sizes_mean_milli(&world->tasks);
+}
+
+/* Where a host holds many tasks a run takes longer, and varies less. */
+static uint64_t usual_run_count(const struct world *world)
+{
+    return (uint64_t)ceil(500 * fmin(1, pow(5 / tasks_per_host_by_volume(world), 1.5)));
+}
+
 static bool parse_request(struct command_line *line, struct request *request, struct error *error)
 {
     struct world *world = &request->world;
@@ -96,8 +110,9 @@ static bool parse_request(struct command_line *line, struct request *request, st
                   parse_sizes, &world->tasks);
     option_count(line, OPTION("hosts", "N", "one row for this many (default: 10, 20 ... 100)"), 1,
                  MOST_HOSTS, &request->host_count);
-    option_count(line, OPTION("runs", "N", "to average for each row"), 1, MOST_RUNS,
-                 &request->run_count);
+    option_count(line,
+                 OPTION("runs", "N", "for each row (default: 500, or fewer if tasks are small)"), 1,
+                 MOST_RUNS, &request->run_count);
     option_count(line, OPTION("seed", "N", "the same seed gives the same table"), 0,
                  MAX_OPTION_COUNT, &request->seed);
     option_switch(line, "json", "print one JSON document, not a table", &request->json);
@@ -107,6 +122,8 @@ static bool parse_request(struct command_line *line, struct request *request, st
         parse_sizes(worlds[chosen].hosts, &world->hosts);
     if (world->tasks.count == 0)
         parse_sizes(worlds[chosen].tasks, &world->tasks);
+    if (request->run_count == 0)
+        request->run_count = usual_run_count(world);
     return check_world(request, error);
 }
 
@@ -149,8 +166,7 @@ static json_t *describe(const struct request *request, const struct best_efficie
                            document_count(request->seed)));
     document_set(document, "best", describe_ratio(best->tasks_per_host));
     document_set(document, "best_is_rounded", json_boolean(best->is_rounded));
-    document_set(document, "by_volume",
-                 describe_ratio(sizes_mean_milli(&world->hosts) / sizes_mean_milli(&world->tasks)));
+    document_set(document, "by_volume", describe_ratio(tasks_per_host_by_volume(world)));
     if (request->host_count)
         document_append(rows, describe_row(request, request->host_count));
     for (size_t count = 10; !request->host_count && count <= 100; count += 10)
@@ -183,7 +199,7 @@ static void print_table(const json_t *document)
 
 bool command_efficiency(struct command_line *line, struct error *error)
 {
-    struct request request = {.run_count = 500, .seed = 1};
+    struct request request = {.seed = 1};
     struct best_efficiency best;
     if (!parse_request(line, &request, error))
         return false;

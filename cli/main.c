@@ -24,6 +24,7 @@ static const struct command {
     {"swarm", command_swarm, "Play the game with a real process for each node and tenant"},
     {"sim", command_sim, "Play the game over an inventory in memory"},
     {"arrivals", command_arrivals, "Replay arrivals and departures under placement policies"},
+    {"efficiency", command_efficiency, "Compare packing heuristics by the tasks that a host holds"},
     {"generate", command_generate, "Write an inventory whose best packing is known"},
     {"init", command_init, "Found a pool, and make its administrator's folder"},
     {"invite", command_invite, "Invite a member to a pool, or accept its reply"},

@@ -17,6 +17,12 @@ enum fit {
 
 const char *fit_name(enum fit fit);
 
+/* Whether later tasks make no difference to where earlier ones go. */
+static inline bool fit_is_online(enum fit fit)
+{
+    return fit == FIT_FIRST || fit == FIT_BEST || fit == FIT_WORST;
+}
+
 struct fit_problem {
     const int64_t *sizes; /* positive */
     size_t task_count;

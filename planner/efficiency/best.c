@@ -83,7 +83,8 @@ static bool add_better_loads(struct programme *programme)
             continue;
         double entries[1 + 2 * MAX_SIZES] = {0};
         entries[row] = 1;
-        for (; programme->choices[cell]; cell -= task_cells(programme, programme->choices[cell] - 1))
+        for (; programme->choices[cell];
+             cell -= task_cells(programme, programme->choices[cell] - 1))
             entries[programme->choices[cell]]++;
         add_column(programme, entries);
         has_added = true;
@@ -119,7 +120,7 @@ bool world_best(const struct world *world, struct best_efficiency *best)
 {
     const int64_t largest_milli = sizes_largest_milli(&world->hosts);
     struct programme programme = {world, .unit_milli = common_unit_milli(&world->tasks)};
-    const int64_t least_unit_milli = (largest_milli - 1) / MAX_CELLS + 1;
+    const int64_t least_unit_milli = MAX((largest_milli + MAX_CELLS - 1) / MAX_CELLS, 1);
     best->is_rounded = programme.unit_milli < least_unit_milli;
     programme.unit_milli = MAX(programme.unit_milli, least_unit_milli);
     programme.cell_count = 1 + (size_t)(largest_milli / programme.unit_milli);

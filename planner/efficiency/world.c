@@ -39,13 +39,19 @@ static int ascending(const void *first, const void *second)
     return COMPARE(*(const int64_t *)first, *(const int64_t *)second);
 }
 
-/* By bisection: so many of the first tasks that the heuristic places them all, and would not place
- * one more. The problem as a whole is too large to fit. */
+/* So many of the first tasks that the heuristic places them all, and would not place one more. The
+ * problem as a whole is too large to fit. */
 static size_t count_held(enum fit fit, struct fit_problem problem)
 {
     uint32_t *hosts = alloc_zeroed(problem.task_count, sizeof *hosts);
-    size_t held = 0;
-    for (size_t too_many = problem.task_count; held + 1 < too_many;) {
+    size_t held = 0, too_many = problem.task_count;
+    if (fit_is_online(fit)) {
+        fit_tasks(fit, &problem, hosts);
+        while (hosts[held] != NO_NODE)
+            held++;
+        too_many = held + 1;
+    }
+    while (held + 1 < too_many) {
         problem.task_count = (held + too_many) / 2;
         if (fit_tasks(fit, &problem, hosts) == problem.task_count)
             held = problem.task_count;

@@ -50,8 +50,8 @@ Test(efficiency, the_table_depends_on_the_seed_alone)
     const char *first = colloc("efficiency", "--world", "doubling", "--runs", "3").out;
     cr_assert(strstr(first, "Water-filling") && strstr(first, "\n  100  "), "%s", first);
     cr_assert_str_eq(first, colloc("efficiency", "--world", "doubling", "--runs", "3").out);
-    cr_assert_str_neq(first,
-                      colloc("efficiency", "--world", "doubling", "--runs", "3", "--seed", "2").out);
+    cr_assert_str_neq(
+        first, colloc("efficiency", "--world", "doubling", "--runs", "3", "--seed", "2").out);
 }
 
 Test(efficiency, bad_sizes_are_refused)

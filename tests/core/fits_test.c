@@ -52,11 +52,11 @@ Test(fits, seven_tasks_that_fit_defeat_mthm)
 
 Test(fits, mthm_swaps_to_fit_one_more)
 {
-    /* Dealt out, they are 5 2 and 3 1, and 6 fits once 3 and 2 have changed places. */
+    /* Dealt out, they are 5 2 and 3 1, and 6 fits once 5 and 1 have changed places. */
     const int64_t sizes[] = {1, 2, 3, 5, 6}, capacities[] = {9, 9};
     uint32_t hosts[5];
     cr_assert_eq(count_placed(FIT_MTHM, &(struct fit_problem){sizes, 5, capacities, 2}, hosts), 5);
-    cr_assert_arr_eq(hosts, ((uint32_t[]){1, 1, 0, 0, 1}), sizeof hosts);
+    cr_assert_arr_eq(hosts, ((uint32_t[]){0, 0, 1, 1, 0}), sizeof hosts);
 }
 
 Test(fits, each_chooses_its_own_host)
