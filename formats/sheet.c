@@ -120,19 +120,20 @@ bool heading_matches(const char *heading, const char *name)
 }
 
 /* How many cells the line has if it is a header under the current separator; otherwise 0. */
-static size_t header_width(struct sheet *sheet, struct sheet_position line, const char *key_column)
+static size_t header_width(struct sheet *sheet, struct sheet_position line, const char *const *keys)
 {
     sheet->next = line;
     start_row(sheet);
     parse_line(sheet, 0);
     VEC_EACH(cell, &sheet->cells)
-        if (heading_matches(*cell, key_column))
-            return sheet->cells.count;
+        for (const char *const *key = keys; *key; key++)
+            if (heading_matches(*cell, *key))
+                return sheet->cells.count;
     return 0;
 }
 
 /* Leaves the sheet at the header, with the separator that cuts it into the most cells. */
-static bool find_header(struct sheet *sheet, const char *key_column)
+static bool find_header(struct sheet *sheet, const char *const *keys)
 {
     char separators[] = ",;\t|";
     const char *text = sheet->content.text;
@@ -145,7 +146,7 @@ static bool find_header(struct sheet *sheet, const char *key_column)
         char best = 0;
         for (const char *separator = separators; *separator; separator++) {
             sheet->separator = *separator;
-            const size_t width = header_width(sheet, line, key_column);
+            const size_t width = header_width(sheet, line, keys);
             if (width > widest)
                 widest = width, best = *separator;
         }
@@ -192,6 +193,12 @@ static bool read_header(struct sheet *sheet, struct error *error)
 
 bool sheet_open(struct sheet *sheet, const char *path, const char *key_column, struct error *error)
 {
+    return sheet_open_any(sheet, path, (const char *const[]){key_column, NULL}, error);
+}
+
+bool sheet_open_any(struct sheet *sheet, const char *path, const char *const *keys,
+                    struct error *error)
+{
     *sheet = (struct sheet){.path = path};
     csv_init(&sheet->parser, 0);
     csv_set_space_func(&sheet->parser, is_space);
@@ -201,11 +208,11 @@ bool sheet_open(struct sheet *sheet, const char *path, const char *key_column, s
     sheet->next = (struct sheet_position){sheet->content.text, 1};
     if (*sheet->content.text == '\0')
         return error_set(error, ERROR_INPUT, "%s: is empty; it needs at least a header", path);
-    if (!find_header(sheet, key_column))
+    if (!find_header(sheet, keys))
         return error_set(error, ERROR_INPUT,
                          "%s: has no column headed \"%s\"; it needs a header whose cells are "
                          "separated by commas, semicolons or tabs",
-                         path, key_column);
+                         path, keys[0]);
     return read_header(sheet, error);
 }
 

@@ -38,6 +38,9 @@ struct sheet {
 
 /* The header is the first row that has `key_column`. The sheet is to be closed either way. */
 bool sheet_open(struct sheet *sheet, const char *path, const char *key_column, struct error *error);
+/* The same with any of several, which end with NULL. An error names the first. */
+bool sheet_open_any(struct sheet *sheet, const char *path, const char *const *keys,
+                    struct error *error);
 void sheet_close(struct sheet *sheet);
 
 /* Calls `visit` on each row that is not blank, from the first, until it fails. */
