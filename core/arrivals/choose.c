@@ -1,0 +1,259 @@
+#include "core/arrival.h"
+#include "core/arrivals/power.h"
+#include "core/arrivals/view.h"
+
+enum {
+    GREEDY_EXPONENT_MILLI = 100,
+    /* With more lots than this, a search sees a window of each shelf, and ends once it has weighed
+     * a few lots that fit. Its time then no longer grows with the pool. */
+    MAX_LOTS_SEARCHED = 4096,
+    WINDOW = 256,
+    ENOUGH_WEIGHED = 8,
+};
+
+/* Lower is better. */
+struct rank {
+    int128 rise;
+    bool opens;     /* an empty node */
+    int128 measure; /* the room of a node in use; what the task's share of an empty one costs */
+    int64_t price_micro;
+};
+
+struct search {
+    struct chooser *chooser;
+    const struct task *task;
+    struct excluded excluded;
+    uint32_t type;
+    struct bulk demand;
+    bool overrides_tokens;
+    size_t weighed;
+    uint32_t node; /* the best so far, */
+    struct rank rank;
+};
+
+static bool ranks_before(const struct rank *first, const struct rank *second)
+{
+    if (first->rise != second->rise)
+        return first->rise < second->rise;
+    if (first->opens != second->opens)
+        return second->opens;
+    if (first->measure != second->measure)
+        return first->measure < second->measure;
+    return first->price_micro < second->price_micro;
+}
+
+static bool is_excluded(const struct search *search, uint32_t node)
+{
+    for (size_t i = 0; i < search->excluded.count; i++)
+        if (search->excluded.nodes[i] == node)
+            return true;
+    return false;
+}
+
+static struct refusal refusal_of(const struct search *search, uint32_t node)
+{
+    const struct seen *seen = &search->chooser->nodes.items[node];
+    if (seen->held_milli && !search->overrides_tokens)
+        for (uint32_t r = 0; r < seen->snapshot->resource_count; r++)
+            if (search->task->demand_milli[r] > seen->snapshot->free_milli[r] - seen->held_milli[r])
+                return (struct refusal){.kind = REFUSAL_ROOM};
+    return snapshot_admit(seen->snapshot, search->task);
+}
+
+static bool may_host(const void *search, uint32_t node)
+{
+    return refusal_of(search, node).kind == REFUSAL_NONE && !is_excluded(search, node);
+}
+
+/* The nodes of a lot differ only in their groups. */
+static uint32_t host_in(const struct search *search, const struct lot *lot)
+{
+    uint32_t node = lot->first_node;
+    do {
+        const struct refusal refusal = refusal_of(search, node);
+        if (refusal.kind == REFUSAL_NONE && !is_excluded(search, node))
+            return node;
+        if (refusal.kind != REFUSAL_NONE && refusal.kind != REFUSAL_APART)
+            break;
+        node = search->chooser->lots.links.items[node].next;
+    } while (node != lot->first_node);
+    return NO_NODE;
+}
+
+/* Up to a factor that is the same for all configurations. */
+static int64_t weight_of_stock(struct chooser *chooser, uint64_t configuration)
+{
+    if (chooser->policy.weight == STOCK_IGNORED)
+        return 0;
+    const uint32_t stock = lots_stock(&chooser->lots, configuration);
+    if (chooser->policy.weight == STOCK_SUBLINEAR)
+        return MIN((int64_t)stock << POWER_BITS, chooser->safety_stock.nodes);
+    for (uint32_t next = (uint32_t)chooser->powers.count; next <= stock; next++)
+        vec_push(&chooser->powers, power_of(next, GREEDY_EXPONENT_MILLI));
+    return chooser->powers.items[stock];
+}
+
+/* The price times the largest share that the task takes of any resource. */
+static int128 cost_of_share(const struct search *search, const struct machine *machine)
+{
+    enum { SHARE_BITS = 32 };
+    int128 share = 0;
+    for (size_t r = 0; r < search->chooser->resource_count; r++) {
+        const int128 demand = MIN(search->task->demand_milli[r], machine->capacity_milli[r]);
+        if (demand > 0)
+            share = MAX(share, (demand << SHARE_BITS) / machine->capacity_milli[r]);
+    }
+    return share * machine->price_micro;
+}
+
+static struct rank rank_of(const struct search *search, const struct lot *lot)
+{
+    struct chooser *chooser = search->chooser;
+    const bool opens = lot->shelf == EMPTY_SHELF;
+    const int64_t rise =
+        weight_of_stock(chooser, configuration_with(lot->configuration, search->type, 1)) -
+        (opens ? 0 : weight_of_stock(chooser, lot->configuration));
+    return (struct rank){
+        (int128)rise * lot->price_micro, opens,
+        opens ? cost_of_share(search, chooser->nodes.items[lot->first_node].snapshot->machine)
+              : lot->room,
+        lot->price_micro};
+}
+
+static void weigh(struct search *search, const struct lot *lot)
+{
+    const struct rank rank = rank_of(search, lot);
+    search->weighed++;
+    if (search->node != NO_NODE && !ranks_before(&rank, &search->rank))
+        return;
+    const uint32_t node = host_in(search, lot);
+    if (node != NO_NODE) {
+        search->node = node;
+        search->rank = rank;
+    }
+}
+
+static bool has_seen_enough(const struct search *search, bool samples)
+{
+    return samples && search->node != NO_NODE && search->weighed >= ENOUGH_WEIGHED;
+}
+
+static void search_shelf(struct search *search, const struct shelf *shelf, bool samples)
+{
+    const size_t count = samples ? MIN(shelf->rooms.count, WINDOW) : shelf->rooms.count;
+    const size_t passed_over = shelf->rooms.count - count;
+    const size_t first = passed_over ? rng_below(&search->chooser->rng, passed_over + 1) : 0;
+    const sketch *rooms = shelf->rooms.items, demand = search->demand.sketch;
+    for (size_t at = first; at < first + count; at++) {
+        if (!sketch_covers(rooms[at], demand))
+            continue;
+        weigh(search, &search->chooser->lots.all.items[shelf->lots.items[at]]);
+        if (has_seen_enough(search, samples))
+            return;
+    }
+}
+
+static void search_in_use(struct search *search, bool samples)
+{
+    struct chooser *chooser = search->chooser;
+    if (chooser->policy.preference != PREFER_TIGHTEST) {
+        struct rng *rng = chooser->policy.preference == PREFER_ANY ? &chooser->rng : NULL;
+        search->node =
+            room_tree_find(&chooser->in_use, search->demand.sketch, rng, may_host, search);
+        return;
+    }
+    for (size_t grade = search->demand.grade; grade < GRADE_COUNT; grade++) {
+        if (chooser->lots.shelves[grade].lots.count == 0)
+            continue;
+        search_shelf(search, &chooser->lots.shelves[grade], samples);
+        if (has_seen_enough(search, samples) ||
+            (search->node != NO_NODE && chooser->policy.weight == STOCK_IGNORED))
+            return;
+    }
+}
+
+static void search_lots(struct search *search)
+{
+    const struct lots *lots = &search->chooser->lots;
+    const struct shelf *empty = &lots->shelves[EMPTY_SHELF];
+    const bool samples = lots->by_key.count - empty->lots.count > MAX_LOTS_SEARCHED;
+    search_in_use(search, samples);
+    /* Opening a node never lowers the sum, and loses a tie. */
+    if (search->node == NO_NODE || search->rank.rise > 0)
+        search_shelf(search, empty, false);
+    if (search->node == NO_NODE && samples)
+        search_in_use(search, false);
+}
+
+static uint32_t smallest_empty(const struct search *search)
+{
+    struct chooser *chooser = search->chooser;
+    chooser->offered.count = chooser->offered_nodes.count = 0;
+    VEC_EACH(lot, &chooser->lots.shelves[EMPTY_SHELF].lots) {
+        const uint32_t node = host_in(search, &chooser->lots.all.items[*lot]);
+        if (node != NO_NODE) {
+            vec_push(&chooser->offered, chooser->nodes.items[node].snapshot);
+            vec_push(&chooser->offered_nodes, node);
+        }
+    }
+    const struct snapshot *chosen = arrival_choose_empty(search->task, chooser->offered.items,
+                                                         chooser->offered.count, &chooser->rng);
+    for (size_t i = 0; i < chooser->offered.count; i++)
+        if (chooser->offered.items[i] == chosen)
+            return chooser->offered_nodes.items[i];
+    return NO_NODE;
+}
+
+/* A holder of this type of token that has true room for the task. */
+static uint32_t holder_of(struct search search, size_t type)
+{
+    search.overrides_tokens = true;
+    if (type < search.chooser->holders.count)
+        VEC_EACH(node, &search.chooser->holders.items[type])
+            if (may_host(&search, *node))
+                return *node;
+    return NO_NODE;
+}
+
+static struct search search_begin(struct chooser *chooser, const struct task *task,
+                                  struct excluded excluded)
+{
+    if (chooser->policy.weight == STOCK_SUBLINEAR &&
+        chooser->safety_stock.task_count != chooser->task_count) {
+        chooser->safety_stock.task_count = chooser->task_count;
+        chooser->safety_stock.nodes =
+            power_of((uint32_t)MIN(chooser->task_count, UINT32_MAX), chooser->policy.p_milli);
+    }
+    return (struct search){
+        .chooser = chooser,
+        .task = task,
+        .excluded = excluded,
+        .type = chooser_type(chooser, task),
+        .demand = sizes_bulk(&chooser->units, chooser->resource_count, task->demand_milli),
+        .node = NO_NODE};
+}
+
+uint32_t chooser_choose(struct chooser *chooser, const struct task *task, struct excluded excluded)
+{
+    struct search search = search_begin(chooser, task, excluded);
+    search.node =
+        chooser->policy.spreads ? smallest_empty(&search) : holder_of(search, search.type);
+    if (search.node == NO_NODE)
+        search_lots(&search);
+    for (size_t type = 0; search.node == NO_NODE && type < chooser->holders.count; type++)
+        search.node = holder_of(search, type);
+    return search.node;
+}
+
+bool chooser_wants_token(struct chooser *chooser, uint32_t node, const struct task *task)
+{
+    const struct lot *lot = lots_find(&chooser->lots, node);
+    if (!chooser->policy.keeps_tokens || !lot)
+        return false;
+    struct search search = search_begin(chooser, task, (struct excluded){0});
+    if (!may_host(&search, node))
+        return false;
+    const struct rank here = rank_of(&search, lot);
+    search_lots(&search);
+    return !ranks_before(&search.rank, &here);
+}
