@@ -22,6 +22,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_library(GLPK_LIBRARY glpk REQUIRED)
 
 include(cmake/protobuf.cmake)
+include(cmake/web.cmake)
 
 # A folder includes only from the groups above its own.
 colloc_folder(base m)
@@ -29,7 +30,7 @@ colloc_folder(base m)
 colloc_folder(core base)
 
 colloc_folder(planner core ${GLPK_LIBRARY} Threads::Threads)
-colloc_folder(formats core ${CSV_LIBRARY} PkgConfig::jansson)
+colloc_folder(formats core web ${CSV_LIBRARY} PkgConfig::jansson PkgConfig::sodium)
 colloc_folder(proto core wire PkgConfig::sodium)
 
 colloc_folder(agent proto)

@@ -1,9 +1,12 @@
-/* --explain */
+/* --explain, and the same answers for a report. */
 #include <inttypes.h>
 
 #include "core/weight.h"
 #include "formats/plan_result.h"
 #include "formats/quantity.h"
+
+/* For all of a report's reasons together: a few seconds. */
+enum { MOST_NODES_ASKED_IN_ALL = 200000000 };
 
 #define say(inquiry, ...) arena_format(&(inquiry)->arena, __VA_ARGS__)
 
@@ -11,21 +14,27 @@ struct question {
     const struct result *result;
     const struct plan_limits *limits;
     struct inquiry inquiry;
+    size_t used_count; /* of nodes, at the end */
 };
+
+static struct question question_open(const struct result *result, const struct plan_limits *limits)
+{
+    struct question question = {result, limits, inquiry_open(result->inventory, result->homes)};
+    for (size_t n = 0; n < result->inventory->cluster.machine_count; n++)
+        question.used_count += !snapshot_is_empty(&question.inquiry.nodes[n]);
+    return question;
+}
 
 /* For a node whose tasks would all fit elsewhere. */
 static const char *limit_that_keeps(struct question *question, const struct snapshot *node)
 {
     struct inquiry *inquiry = &question->inquiry;
     const struct schedule_terms *terms = &question->limits->terms;
-    size_t used_count = 0;
-    for (size_t n = 0; n < inquiry->inventory->cluster.machine_count; n++)
-        used_count += !snapshot_is_empty(&inquiry->nodes[n]);
     int128 move_cost_micro = 0;
     VEC_EACH(resident, &node->residents)
         move_cost_micro += (*resident)->move_cost_micro;
 
-    if (used_count <= terms->min_nodes)
+    if (question->used_count <= terms->min_nodes)
         return say(inquiry, "--min-nodes keeps %zu nodes on", terms->min_nodes);
     if (node->machine->price_micro == 0)
         return "it costs nothing";
@@ -107,7 +116,7 @@ static const char *explain_task(struct question *question, uint32_t task)
 json_t *plan_result_explain(const struct result *result, const struct plan_limits *limits,
                             const char *name)
 {
-    struct question question = {result, limits, inquiry_open(result->inventory, result->homes)};
+    struct question question = question_open(result, limits);
     struct inquiry *inquiry = &question.inquiry;
     const uint32_t node = name_index_get(&result->inventory->node_names, name);
     const uint32_t task = name_index_get(&result->inventory->task_names, name);
@@ -120,4 +129,25 @@ json_t *plan_result_explain(const struct result *result, const struct plan_limit
                                                 explain_task(&question, task)));
     inquiry_close(inquiry);
     return sentences;
+}
+
+json_t *plan_result_reasons(const struct result *result, const struct plan_limits *limits)
+{
+    struct question question = question_open(result, limits);
+    struct inquiry *inquiry = &question.inquiry;
+    json_t *reasons = alloc_require(json_array());
+    uint64_t nodes_asked = 0;
+    for (uint32_t n = 0; n < result->inventory->cluster.machine_count; n++) {
+        const char *reason = "not worked out in so large a pool; give its name to plan --explain";
+        inquiry->nodes_asked = 0;
+        if (snapshot_is_empty(&inquiry->nodes[n]))
+            reason = result->released[n] ? NULL : "it is empty, and kept on as a spare";
+        else if (nodes_asked < MOST_NODES_ASKED_IN_ALL)
+            reason = why_in_use(&question, n);
+        document_append(reasons, reason ? json_string(reason) : json_null());
+        nodes_asked += inquiry->nodes_asked;
+        arena_reset(&inquiry->arena);
+    }
+    inquiry_close(inquiry);
+    return reasons;
 }

@@ -20,5 +20,8 @@ void plan_result_describe(json_t *document, const struct result *result,
 json_t *plan_result_explain(const struct result *result, const struct plan_limits *limits,
                             const char *name);
 
+/* For each node, why it stays on; null if it can be released. */
+json_t *plan_result_reasons(const struct result *result, const struct plan_limits *limits);
+
 /* Why the schedule did not empty or mend the node, or NULL if it was not asked to. */
 const char *plan_omission_text(const struct plan_limits *limits, uint32_t node);

@@ -8,8 +8,6 @@
 #include "formats/cell.h"
 #include "formats/quantity.h"
 
-#define EDITED "the folder was edited or damaged, so run its command again"
-
 enum { MAX_DOCUMENT_BYTES = 1 << 30 };
 
 struct reader {
@@ -27,6 +25,28 @@ static const char *path_of(const struct reader *reader, const char *file)
                         file);
 }
 
+json_t *result_read_document(const char *path, struct error *error)
+{
+    size_t size_bytes;
+    char *text = file_read(path, MAX_DOCUMENT_BYTES, &size_bytes, error);
+    if (!text)
+        return NULL;
+    json_error_t fault;
+    json_t *document = json_loadb(text, size_bytes, 0, &fault);
+    free(text);
+    if (json_integer_value(json_object_get(document, "format")) == DOCUMENT_FORMAT)
+        return document;
+    if (document)
+        error_format(error, ERROR_INPUT,
+                     "%s: is not a result of format %d, which this version of colloc reads", path,
+                     DOCUMENT_FORMAT);
+    else
+        error_format(error, ERROR_INPUT, "%s:%d:%d: is not valid JSON; " RESULT_EDITED, path,
+                     fault.line, fault.column);
+    json_decref(document);
+    return NULL;
+}
+
 static bool read_document(struct reader *reader, struct error *error)
 {
     const char *path = reader->document_path = path_of(reader, "result.json");
@@ -36,26 +56,13 @@ static bool read_document(struct reader *reader, struct error *error)
                          "%s is not a result folder, as it has no result.json; give the folder "
                          "that --out named",
                          text_quoted(reader->folder).text);
-    size_t size_bytes;
-    char *text = file_read(path, MAX_DOCUMENT_BYTES, &size_bytes, error);
-    if (!text)
-        return false;
-    json_error_t fault;
-    reader->saved->document = json_loadb(text, size_bytes, 0, &fault);
-    free(text);
-    if (!reader->saved->document)
-        return error_set(error, ERROR_INPUT, "%s:%d:%d: is not valid JSON; " EDITED, path,
-                         fault.line, fault.column);
-    return json_integer_value(json_object_get(reader->saved->document, "format")) ==
-               DOCUMENT_FORMAT ||
-           error_set(error, ERROR_INPUT,
-                     "%s: is not a result of format %d, which this version of colloc reads", path,
-                     DOCUMENT_FORMAT);
+    reader->saved->document = result_read_document(path, error);
+    return reader->saved->document != NULL;
 }
 
 static bool refuse_field(const struct reader *reader, const char *field, struct error *error)
 {
-    return error_set(error, ERROR_INPUT, "%s: field %s is missing or wrong; " EDITED,
+    return error_set(error, ERROR_INPUT, "%s: field %s is missing or wrong; " RESULT_EDITED,
                      reader->document_path, field);
 }
 
@@ -116,12 +123,12 @@ static bool read_start(struct reader *reader, struct error *error)
     return true;
 }
 
-static bool find_column(const struct sheet *sheet, const char *name, size_t *column,
+bool result_find_column(const struct sheet *sheet, const char *name, size_t *column,
                         struct error *error)
 {
     *column = sheet_column(sheet, name);
     return *column != NO_COLUMN ||
-           error_set(error, ERROR_INPUT, "%s:%zu: has no column %s; " EDITED, sheet->path,
+           error_set(error, ERROR_INPUT, "%s:%zu: has no column %s; " RESULT_EDITED, sheet->path,
                      sheet->header_line, name);
 }
 
@@ -129,8 +136,8 @@ static bool cell_task(const struct reader *reader, const struct sheet *sheet, ui
                       struct error *error)
 {
     *task = name_index_get(&reader->saved->inventory.task_names, sheet_cell(sheet, reader->task));
-    return *task != INDEX_NONE ||
-           cell_refuse(sheet, reader->task, error, "is not a task of before/tasks.csv; " EDITED);
+    return *task != INDEX_NONE || cell_refuse(sheet, reader->task, error,
+                                              "is not a task of before/tasks.csv; " RESULT_EDITED);
 }
 
 /* The cell must name the node that the rows so far leave the task on. */
@@ -141,7 +148,7 @@ static bool cell_is_home(const struct reader *reader, const struct sheet *sheet,
     const char *name = home == NO_NODE ? "" : inventory_node_name(&reader->saved->inventory, home);
     return strcmp(sheet_cell(sheet, column), name) == 0 ||
            cell_refuse(sheet, column, error,
-                       "should be %s, where before/ and moves.csv leave this task; " EDITED,
+                       "should be %s, where before/ and moves.csv leave this task; " RESULT_EDITED,
                        text_quoted(name).text);
 }
 
@@ -151,7 +158,7 @@ static bool cell_kind(const struct sheet *sheet, size_t column, enum step_kind *
     for (*kind = STEP_ARRIVE; *kind <= STEP_DRAIN; ++*kind)
         if (strcmp(sheet_cell(sheet, column), step_kind_name(*kind)) == 0)
             return true;
-    return cell_refuse(sheet, column, error, "is not a kind of move; " EDITED);
+    return cell_refuse(sheet, column, error, "is not a kind of move; " RESULT_EDITED);
 }
 
 static bool read_move(struct sheet *sheet, void *context, struct error *error)
@@ -161,9 +168,11 @@ static bool read_move(struct sheet *sheet, void *context, struct error *error)
     const uint64_t due = history->steps.count + 1;
     uint64_t number;
     if (!count_parse(sheet_cell(sheet, reader->step), due, due, &number))
-        return cell_refuse(sheet, reader->step, error, "should be %zu; " EDITED, (size_t)due);
+        return cell_refuse(sheet, reader->step, error, "should be %zu; " RESULT_EDITED,
+                           (size_t)due);
     if (!count_parse(sheet_cell(sheet, reader->deal), 1, UINT32_MAX, &number))
-        return cell_refuse(sheet, reader->deal, error, "is not the number of a deal; " EDITED);
+        return cell_refuse(sheet, reader->deal, error,
+                           "is not the number of a deal; " RESULT_EDITED);
     struct history_step step = {.deal = (uint32_t)number};
     if (!cell_kind(sheet, reader->kind, &step.kind, error) ||
         !cell_task(reader, sheet, &step.task, error) ||
@@ -172,7 +181,8 @@ static bool read_move(struct sheet *sheet, void *context, struct error *error)
     step.from = reader->homes[step.task];
     step.to = name_index_get(&reader->saved->inventory.node_names, sheet_cell(sheet, reader->to));
     if (step.to == INDEX_NONE)
-        return cell_refuse(sheet, reader->to, error, "is not a node of before/nodes.csv; " EDITED);
+        return cell_refuse(sheet, reader->to, error,
+                           "is not a node of before/nodes.csv; " RESULT_EDITED);
     reader->homes[step.task] = step.to;
     vec_push(&history->steps, step);
     return true;
@@ -184,12 +194,12 @@ static bool read_moves(struct reader *reader, struct error *error)
     reader->homes = alloc_copy(cluster->homes, cluster->task_count * sizeof *cluster->homes);
     struct sheet sheet = {0};
     const bool done = sheet_open(&sheet, path_of(reader, "moves.csv"), "step", error) &&
-                      find_column(&sheet, "step", &reader->step, error) &&
-                      find_column(&sheet, "deal", &reader->deal, error) &&
-                      find_column(&sheet, "kind", &reader->kind, error) &&
-                      find_column(&sheet, "task", &reader->task, error) &&
-                      find_column(&sheet, "from", &reader->from, error) &&
-                      find_column(&sheet, "to", &reader->to, error) &&
+                      result_find_column(&sheet, "step", &reader->step, error) &&
+                      result_find_column(&sheet, "deal", &reader->deal, error) &&
+                      result_find_column(&sheet, "kind", &reader->kind, error) &&
+                      result_find_column(&sheet, "task", &reader->task, error) &&
+                      result_find_column(&sheet, "from", &reader->from, error) &&
+                      result_find_column(&sheet, "to", &reader->to, error) &&
                       sheet_each_row(&sheet, read_move, reader, error);
     sheet_close(&sheet);
     return done;
@@ -207,8 +217,8 @@ static bool compare_placement(struct reader *reader, struct error *error)
 {
     struct sheet sheet = {0};
     const bool done = sheet_open(&sheet, path_of(reader, "placement.csv"), "task", error) &&
-                      find_column(&sheet, "task", &reader->task, error) &&
-                      find_column(&sheet, "node", &reader->to, error) &&
+                      result_find_column(&sheet, "task", &reader->task, error) &&
+                      result_find_column(&sheet, "node", &reader->to, error) &&
                       sheet_each_row(&sheet, compare_place, reader, error);
     sheet_close(&sheet);
     return done;
@@ -252,7 +262,7 @@ static bool compare_figures(const struct reader *reader, struct error *error)
         const struct number_text found = figure_text(replayed, keys[i]);
         agrees = strcmp(stated.text, found.text) == 0 ||
                  error_set(error, ERROR_INPUT,
-                           "%s: field %s is %s, but before/ and moves.csv give %s; " EDITED,
+                           "%s: field %s is %s, but before/ and moves.csv give %s; " RESULT_EDITED,
                            reader->document_path, keys[i], stated.text, found.text);
     }
     json_decref(replayed);

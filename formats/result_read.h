@@ -3,6 +3,10 @@
 
 #include "core/weight.h"
 #include "formats/result.h"
+#include "formats/sheet.h"
+
+/* Ends a message about a file that is not as its command wrote it. */
+#define RESULT_EDITED "the folder was edited or damaged, so run its command again"
 
 /* Its parts point at each other, so it must stay where it was read. */
 struct saved_result {
@@ -20,3 +24,8 @@ struct saved_result {
  * placement.csv, and with the counts and costs in result.json. Other fields are not checked. */
 bool saved_result_read(struct saved_result *saved, const char *folder, struct error *error);
 void saved_result_free(struct saved_result *saved);
+
+/* For the files of other kinds of result. The first is NULL unless it is of our `format`. */
+json_t *result_read_document(const char *path, struct error *error);
+bool result_find_column(const struct sheet *sheet, const char *name, size_t *column,
+                        struct error *error);

@@ -11,14 +11,12 @@ function planHeadline({report, result, countOf, hasStart}) {
   const saving = savingOf(result), freed = countOf('freed');
   const monthly = formatRounded(Math.abs(saving) * HOURS_A_MONTH, 3);
   const placed = counted(result.tasks - result.unplaced.length, 'task');
-  if (!hasStart)
-    return `Place ${placed} on ${counted(result.nodes_used, 'node')}`;
+  if (!hasStart) return `Place ${placed} on ${counted(result.nodes_used, 'node')}`;
   if (report.moves.length === 0)
     return result.optimal ? 'Nothing to move: no placement costs less' : 'This plan moves nothing';
   const action = freed > 0 ? `Free ${counted(freed, 'node')}` :
                              `Make ${counted(report.moves.length + report.moves_left_out, 'move')}`;
-  if (saving > 0)
-    return `${action} and save ${monthly} a month`;
+  if (saving > 0) return `${action} and save ${monthly} a month`;
   return saving < 0 ? `${action}, for ${monthly} more a month` : `${action}, at the same cost`;
 }
 
@@ -26,21 +24,26 @@ function planSummary({result, countOf}) {
   const opened = countOf('opened'), spare = result.spare_nodes.length;
   const mended = !breaksRules(result) && result.broken_rules_before;
   return present([
-    result.migrations > 0 &&
-        `It takes ${counted(result.migrations, 'migration')}, and you can stop after any deal.`,
-    result.release.length > 0 && `In the end ${counted(result.release.length, 'empty node')} ` +
-            'can be released.',
-    opened > 0 && `It brings ${counted(opened, 'node')} into use.`,
-    spare > 0 && `It keeps ${counted(spare, 'empty node')} on, and counts that cost.`,
-    mended > 0 && `It mends ${counted(mended, 'broken rule')}.`,
-    !breaksRules(result) && !result.unplaced.length && 'Every task ends on a node, within the rules.',
-  ]).join(' ');
+           result.migrations > 0 &&
+               `It takes ${
+                   counted(result.migrations, 'migration')}, and you can stop after any deal.`,
+           result.release.length > 0 &&
+               `In the end ${counted(result.release.length, 'empty node')} ` +
+                   'can be released.',
+           opened > 0 && `It brings ${counted(opened, 'node')} into use.`,
+           spare > 0 && `It keeps ${counted(spare, 'empty node')} on, and counts that cost.`,
+           mended > 0 && `It mends ${counted(mended, 'broken rule')}.`,
+           !breaksRules(result) && !result.unplaced.length &&
+               'Every task ends on a node, within the rules.',
+         ])
+      .join(' ');
 }
 
 function omissionNotice({omitted}) {
   const causes = Object.entries(omitted).filter(([, count]) => count > 0);
   const total = sumOf(causes, ([, count]) => count);
-  const list = causes.map(([cause, count]) => `${formatNumber(count)} ${OMISSIONS[cause] ?? cause}`);
+  const list =
+      causes.map(([cause, count]) => `${formatNumber(count)} ${OMISSIONS[cause] ?? cause}`);
   const heading = `${counted(total, 'deal was', 'deals were')} left out:`;
   return total > 0 && notice('warning', heading, `${list.join(', ')}.`);
 }
@@ -60,7 +63,8 @@ function savingsSection({result, hasStart}) {
     tab: 'Savings',
     title: 'What the migrations buy',
     lead: 'Drains and repairs come first, and then the deals that save most for each migration.',
-    body: sideBySide(lineChart(freed), costChart(result, 'Cost against migrations', x, against('cost'))),
+    body: sideBySide(
+        lineChart(freed), costChart(result, 'Cost against migrations', x, against('cost'))),
   };
 }
 

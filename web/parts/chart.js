@@ -75,8 +75,7 @@ function withReadings(chart, {drawing, plot}) {
     show(stops.indexOf(bestOf(stops, x => Math.abs(plot.x(x) - pointer.x))));
   };
   const onkeydown = ({key}) => {
-    if (key === 'ArrowLeft' || key === 'ArrowRight')
-      show(current + (key === 'ArrowLeft' ? -1 : 1));
+    if (key === 'ArrowLeft' || key === 'ArrowRight') show(current + (key === 'ArrowLeft' ? -1 : 1));
   };
   const listeners = {tabindex: 0, onpointermove, onkeydown, onpointerleave: hide, onblur: hide};
   return stops.length ? furnish(drawing, listeners, [cursor]) : drawing;

@@ -1,6 +1,9 @@
 // The drawing of a line chart. Its looks are all in attributes, so that it can be saved alone.
 
-const CHART_FONT = {size: 12, family: 'system-ui, sans-serif'};
+const CHART_FONT = {
+  size: 12,
+  family: 'system-ui, sans-serif'
+};
 const MOST_MARKED_POINTS = 30;
 // Series differ in their marks as well as their colours, for grey print and for the colour-blind.
 const MARKS = [
@@ -26,7 +29,8 @@ function newDrawing(width, height, label, ...children) {
 const pixel = ([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
 function pathThrough(pixels, shape) {
-  const corners = (point, i) => shape === 'step' && i ? [[point[0], pixels[i - 1][1]], point] : [point];
+  const corners = (point, i) =>
+      shape === 'step' && i ? [[point[0], pixels[i - 1][1]], point] : [point];
   const path = pixels.flatMap(corners).map(pixel).filter((at, i, all) => at !== all[i - 1]);
   return `M${path.join('L')}`;
 }
@@ -63,8 +67,7 @@ function drawLegend(allSeries, width) {
   let x = 0, y = 8;
   const entry = series => {
     const entryWidth = keyWidth + textWidth(series.name);
-    if (x > 0 && x + entryWidth > width)
-      [x, y] = [0, y + rowHeight];
+    if (x > 0 && x + entryWidth > width) [x, y] = [0, y + rowHeight];
     const key = [drawLine(series, [[x, y], [x + 20, y]]), drawMarks(series, [[x + 10, y]])];
     const name = svg('text', {x: x + keyWidth, y: y + 4, fill: 'var(--text)'}, series.name);
     x += entryWidth + 18;

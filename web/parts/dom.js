@@ -3,7 +3,9 @@
 const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 
 // Lists of children are flattened, and absent ones dropped, so `count > 0 && child` works.
-const present = children => children.flat(Infinity).filter(child => child || child === 0);
+function present(children) {
+  return children.flat(Infinity).filter(child => child || child === 0);
+}
 
 // An attribute `onclick` is a listener. One that is false or undefined is left out.
 function furnish(element, attributes, children) {
@@ -15,8 +17,7 @@ function furnish(element, attributes, children) {
     else if (value !== false && value !== undefined)
       element.setAttribute(name, value);
   }
-  for (const child of present(children))
-    element.append(child);
+  for (const child of present(children)) element.append(child);
   return element;
 }
 

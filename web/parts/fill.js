@@ -1,7 +1,7 @@
 // How full nodes are, as stacks coloured by tenant.
 //
-// A load is one node at one moment: {name, capacity, tasks, uses}. `capacity` has an amount for each
-// resource, and `uses` a row [tenant, amount, amount, ...] for each tenant that is there.
+// A load is one node at one moment: {name, capacity, tasks, uses}. `capacity` has an amount for
+// each resource, and `uses` a row [tenant, amount, amount, ...] for each tenant that is there.
 
 const NARROWEST_COLUMN_PX = 4, WIDEST_COLUMN_PX = 64;
 
@@ -43,10 +43,9 @@ function showFillTooltip(at, loads, resource, palette) {
 
 // One node, as a bar.
 function fillBar(load, resource, palette) {
-  if (!load.capacity[resource])
-    return html('div', {class: 'fill-bar'}, html('span'), '–');
-  const part = (share, i) =>
-      share > 0 && html('i', {style: {width: `${100 * share}%`, background: palette.layers[i].colour}});
+  if (!load.capacity[resource]) return html('div', {class: 'fill-bar'}, html('span'), '–');
+  const part = (share, i) => share > 0 &&
+      html('i', {style: {width: `${100 * share}%`, background: palette.layers[i].colour}});
   const onpointermove = event => showFillTooltip(event, [load], resource, palette);
   const state = isOverfull(load, resource) ? 'bad' : load.tasks ? '' : 'vacant';
   return html(
@@ -63,7 +62,8 @@ function drawColumns(columns, {resource, palette, pitch, height}) {
   const gap = pitch >= 14 ? 3 : 1, seam = pitch >= 8 ? 0.75 : 0;
   const paths = new Map();
   const add = (paint, column, base, rise) => {
-    const box = `M${pixel([column * pitch, height - base])}h${pitch - gap}v${-rise}h${gap - pitch}z`;
+    const box =
+        `M${pixel([column * pitch, height - base])}h${pitch - gap}v${- rise}h${gap - pitch}z`;
     paths.set(paint, (paths.get(paint) ?? '') + box);
   };
   paths.set('var(--track)', '');  // first, so as to lie behind
@@ -82,16 +82,14 @@ function drawColumns(columns, {resource, palette, pitch, height}) {
         add(palette.layers[i].colour, column, base, rise > 4 * seam ? rise - seam : rise);
       base += rise;
     });
-    if (loads.some(load => isOverfull(load, resource)))
-      add('var(--bad)', column, height + 2, 3);
+    if (loads.some(load => isOverfull(load, resource))) add('var(--bad)', column, height + 2, 3);
   });
   return [...paths].map(([fill, d]) => svg('path', {d, fill}));
 }
 
 // Under the columns: level if they fit, else upright, and else not at all.
 function drawNodeNames(loads, pitch, top) {
-  if (pitch < 13)
-    return {names: [], height: 0};
+  if (pitch < 13) return {names: [], height: 0};
   const shorten = ([...letters]) =>
       (letters.length > 16 ? ['…', ...letters.slice(-15)] : letters).join('');
   const texts = loads.map(load => shorten(load.name));
@@ -105,7 +103,8 @@ function drawNodeNames(loads, pitch, top) {
   return {names: texts.map(name), height: isLevel ? 20 : longest + 6};
 }
 
-// Many nodes, as columns side by side. `onpick`, if given, gets the position of one that is clicked.
+// Many nodes, as columns side by side. `onpick`, if given, gets the position of one that is
+// clicked.
 function fillStrip({loads, resource, palette, width, height = 84, label, hasNames, onpick}) {
   const size = nodesPerColumn(loads.length, width), columns = chunksOf(loads, size);
   const pitch = Math.min((width + 1) / columns.length, WIDEST_COLUMN_PX), top = 6;

@@ -32,7 +32,6 @@ function counted(count, noun, plural = `${noun}s`) {
 // A resource has no unit, but what is counted in millions is nearly always bytes.
 function formatQuantity(amount) {
   const power = Math.min(Math.floor(Math.log2(amount) / 10), 5);
-  if (power < 2)
-    return formatNumber(amount, 3);
+  if (power < 2) return formatNumber(amount, 3);
   return `${formatRounded(amount / 1024 ** power, 3)} ${'KMGTP'[power - 1]}i`;
 }

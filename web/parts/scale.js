@@ -42,8 +42,7 @@ function logScale(low, high, tickCount) {
 // The scale that holds the values, with about so many ticks. The axis is as lineChart takes it.
 function scaleFor(axis, values, tickCount) {
   const low = values.length ? leastOf(values) : 1, high = values.length ? mostOf(values) : 1;
-  if (axis.log)
-    return logScale(low, high, tickCount);
+  if (axis.log) return logScale(low, high, tickCount);
   const origin = axis.fromZero ? 0 : low;
   return linearScale(Math.min(low, origin), Math.max(high, origin), tickCount, axis.whole);
 }

@@ -74,8 +74,7 @@ class DataTable {
 
   // Turns to the row, and scrolls to it.
   reveal(row) {
-    if (this.box)
-      this.search(this.box.value = '');
+    if (this.box) this.search(this.box.value = '');
     this.revealed = row;
     this.turn(Math.floor(this.found.indexOf(row) / this.table.pageRows) - this.page);
     this.body.querySelector('.revealed').scrollIntoView({block: 'center'});

@@ -4,9 +4,9 @@ const tooltip = html('div', {class: 'tooltip', role: 'status', hidden: ''});
 
 // `at` has clientX and clientY. A row is {label, value} and perhaps a colour.
 function showTooltip(at, heading, rows) {
-  const line = ({colour, label, value}) => [
-    html('span', {}, colour && swatch(colour), named(label)),
-    html('b', {}, value),
+  const line = ({colour, label, value}) =>
+      [html('span', {}, colour && swatch(colour), named(label)),
+       html('b', {}, value),
   ];
   refill(tooltip, html('strong', {}, heading), rows.map(line));
   tooltip.hidden = false;

@@ -4,7 +4,8 @@ function billsSection({result, tenants, palette, hasStart}) {
   const total = {...result, name: 'Total'};  // it has a tenant's three fields
   const most = mostOf(tenants, tenant => Math.max(tenant.cost, tenant.cost_before)) || 1;
   const colourOf = tenant => palette.colourOf(tenant.id);
-  const bar = (cost, background) => html('i', {style: {width: `${100 * cost / most}%`, background}});
+  const bar = (cost, background) =>
+      html('i', {style: {width: `${100 * cost / most}%`, background}});
   const bars = tenant => tenant !== total &&
       [hasStart && bar(tenant.cost_before, 'var(--was)'), bar(tenant.cost, colourOf(tenant))];
   const name = tenant => [tenant !== total && swatch(colourOf(tenant)), named(tenant.name)];
@@ -35,6 +36,7 @@ function billsSection({result, tenants, palette, hasStart}) {
     tab: 'Bills',
     title: 'What each tenant pays',
     lead: ['A node’s price is split among its tasks by their size. ', hasStart && verdict],
-    body: dataTable({noun: 'tenant', rows: tenants, columns, total, searchText, rest: 'result.json'}),
+    body:
+        dataTable({noun: 'tenant', rows: tenants, columns, total, searchText, rest: 'result.json'}),
   };
 }

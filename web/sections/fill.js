@@ -1,6 +1,9 @@
 // Every node's fill before and after: at a glance, and then node by node.
 
-const MOMENT_LABELS = {before: 'Before', after: 'After'};
+const MOMENT_LABELS = {
+  before: 'Before',
+  after: 'After'
+};
 
 // Brackets under a strip, that say what becomes of each stretch of its nodes.
 function outcomeRuler(nodes, width) {
@@ -69,12 +72,12 @@ function fillSection(pool, nodeTable) {
   let {palette} = pool;
   const panels = fitted('', ({width}) => fillPanels(pool, nodes, {palette, width, onpick}));
   const picker = pool.tenants.length > PALETTE_SIZE && tenantPicker(pool, picked => {
-    palette = picked;
-    refit(panels);
-  });
+                   palette = picked;
+                   refit(panels);
+                 });
   const {overcommit, reserve, max_fill} = pool.result.options;
-  const full = overcommit || reserve || max_fill ?
-      'all that the options let it hold' : 'its capacity';
+  const full =
+      overcommit || reserve || max_fill ? 'all that the options let it hold' : 'its capacity';
   return nodes.length > 0 && {
     id: 'fill',
     tab: 'Fill',

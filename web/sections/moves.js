@@ -2,12 +2,14 @@
 
 function movesSection({report, palette}, lead) {
   const nodeName = node => node === null ? '' : report.nodes[node].name;
-  const rows = report.moves.map(([deal, kind, task, tenant, from, to], i) =>
-      ({step: i + 1, deal, kind, task, tenant, from, to}));
+  const rows = report.moves.map(
+      ([deal, kind, task, tenant, from, to], i) =>
+          ({step: i + 1, deal, kind, task, tenant, from, to}));
   const lastToLeave = new Map(rows.map(move => [move.from, move]));
   const frees = move => !report.moves_left_out && report.nodes[move.from]?.after.tasks === 0 &&
       lastToLeave.get(move.from) === move;
-  const tenant = move => [swatch(palette.colourOf(move.tenant)), named(report.tenants[move.tenant])];
+  const tenant =
+      move => [swatch(palette.colourOf(move.tenant)), named(report.tenants[move.tenant])];
   const columns = [
     {heading: 'Deal', class: 'number', cell: (move, starts) => starts && html('b', {}, move.deal)},
     {heading: 'Step', class: 'number', cell: move => formatNumber(move.step)},
@@ -18,9 +20,9 @@ function movesSection({report, palette}, lead) {
     {heading: 'Kind', cell: move => move.kind},
     {heading: 'Effect', cell: move => frees(move) && badge('good', 'Empties its node')},
   ];
-  const searchText = move =>
-      [move.task, report.tenants[move.tenant], nodeName(move.from), nodeName(move.to), move.kind]
-          .join(' ');
+  const searchText = move => [move.task, report.tenants[move.tenant], nodeName(move.from),
+                              nodeName(move.to), move.kind]
+                                 .join(' ');
   const startsGroup = (move, previous) => move.deal !== previous.deal;
   const cut = report.moves_left_out > 0 &&
       ` These are the first; moves.csv has ${formatNumber(report.moves_left_out)} more.`;

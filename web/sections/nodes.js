@@ -7,7 +7,8 @@ function nodeCell(node) {
 
 function outcomeText(node) {
   const {label} = OUTCOMES[node.outcome];
-  return node.outcome === 'freed' && node.emptied_by ? `${label} by deal ${node.emptied_by}` : label;
+  return node.outcome === 'freed' && node.emptied_by ? `${label} by deal ${node.emptied_by}` :
+                                                       label;
 }
 
 function nodeTable({report, nodes, palette, moments}) {
@@ -31,12 +32,14 @@ function nodeTable({report, nodes, palette, moments}) {
 }
 
 function nodesSection(pool, table) {
-  const lead = pool.hasStart && 'For each resource, the upper bar is before and the lower is after.';
+  const lead =
+      pool.hasStart && 'For each resource, the upper bar is before and the lower is after.';
   return {id: 'nodes', tab: 'Nodes', title: 'Node by node', lead, body: table.element};
 }
 
 function reasonsSection({nodes}) {
-  const rows = nodes.filter(node => node.reason).sort((a, b) => b.price - a.price || a.fill - b.fill);
+  const rows =
+      nodes.filter(node => node.reason).sort((a, b) => b.price - a.price || a.fill - b.fill);
   const sentence = ({reason}) => `${reason[0].toUpperCase()}${reason.slice(1)}.`;
   const columns = [
     textColumn('Node', node => node.name),

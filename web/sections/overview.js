@@ -32,10 +32,8 @@ function migrationsTile({report, result}, moveNoun) {
 
 function gapTile({result}) {
   const label = 'Gap to the bound', {cost, lower_bound: bound} = result;
-  if (breaksRules(result))
-    return {label, value: 'None', detail: 'while a rule is broken'};
-  if (result.optimal)
-    return {label, value: 'Optimal', detail: 'no placement costs less'};
+  if (breaksRules(result)) return {label, value: 'None', detail: 'while a rule is broken'};
+  if (result.optimal) return {label, value: 'Optimal', detail: 'no placement costs less'};
   const detail = `no placement costs under ${formatMoney(bound)} an hour`;
   // Rounded up, so that only a cost at the bound shows as none.
   const gap = Math.ceil((cost / bound - 1) * 1000 - 1e-9) / 1000;
@@ -56,7 +54,8 @@ function costBars({result, hasStart}) {
       html('td', {class: 'number'}, formatMonthly(cost)));
   const headings = ['Cost', '', 'An hour', 'A month'].map(text => html('th', {}, text));
   const head = html('thead', {}, html('tr', {}, headings));
-  return html('div', {class: 'card costs'}, html('table', {}, head, html('tbody', {}, bars.map(row))));
+  return html(
+      'div', {class: 'card costs'}, html('table', {}, head, html('tbody', {}, bars.map(row))));
 }
 
 function overview(pool, moveNoun, ...notices) {

@@ -10,8 +10,7 @@ const OUTCOMES = {
 };
 
 function outcomeOf(node, spares) {
-  if (node.after.tasks)
-    return node.before.tasks ? 'stays' : 'opened';
+  if (node.after.tasks) return node.before.tasks ? 'stays' : 'opened';
   return spares.has(node.name) ? 'spare' : node.before.tasks ? 'freed' : 'idle';
 }
 

@@ -15,14 +15,16 @@ function problemNotices(result) {
 }
 
 function problemTable(noun, rows, column) {
-  const columns = [textColumn('Task', row => row.task), column, proseColumn('Why', row => row.reason)];
+  const columns =
+      [textColumn('Task', row => row.task), column, proseColumn('Why', row => row.reason)];
   const searchText = row => Object.values(row).join(' ');
   return rows.length > 0 && dataTable({noun, rows, columns, searchText, rest: 'result.json'});
 }
 
 function problemsSection({result}) {
   const body = present([
-    problemTable('broken rule', result.broken_rules ?? [], proseColumn('Broken rule', row => row.rule)),
+    problemTable(
+        'broken rule', result.broken_rules ?? [], proseColumn('Broken rule', row => row.rule)),
     problemTable('unplaced task', result.unplaced, proseColumn('Problem', () => 'has no node')),
   ]);
   return body.length > 0 && {id: 'problems', tab: 'Problems', title: 'What is left undone', body};
