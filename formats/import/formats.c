@@ -1,10 +1,13 @@
 /* The formats that `colloc import` reads. */
 #include "formats/import/import.h"
 
-extern const struct import_format kubernetes_format;
+extern const struct import_format kubernetes_format, rvtools_format, proxmox_format, ganeti_format;
 
 static const struct import_format *const formats[] = {
     &kubernetes_format,
+    &rvtools_format,
+    &proxmox_format,
+    &ganeti_format,
 };
 
 const struct import_format *import_format_at(size_t position)
