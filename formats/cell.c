@@ -110,6 +110,20 @@ bool cell_money(struct sheet *sheet, size_t column, int64_t *micro, struct error
     return status == QUANTITY_OK || cell_refuse(sheet, column, error, "%s", money_advice(status));
 }
 
+bool cell_seconds(struct sheet *sheet, size_t column, int64_t *ms, struct error *error)
+{
+    const int64_t most_ms = INT64_C(1000000000000000);
+    const char *plain;
+    if (!plain_number(sheet, column, sheet_cell(sheet, column), &plain, error))
+        return false;
+    /* As a quantity, 5m would be five thousandths. */
+    const bool has_unit = plain[strspn(plain, "0123456789.eE+-")] != '\0';
+    return *plain == '\0' ||
+           (!has_unit && quantity_parse(plain, ms) == QUANTITY_OK && *ms <= most_ms) ||
+           cell_refuse(sheet, column, error,
+                       "is not a time; use seconds from 0 to 1e12 with no unit, like 90 or 0.5");
+}
+
 bool cell_count(struct sheet *sheet, size_t column, size_t *count, struct error *error)
 {
     const char *plain, *text = sheet_cell(sheet, column);

@@ -16,6 +16,8 @@ bool cell_name(const struct sheet *sheet, size_t column, const char **name, stru
 
 bool cell_quantity(struct sheet *sheet, size_t column, int64_t *milli, struct error *error);
 bool cell_money(struct sheet *sheet, size_t column, int64_t *micro, struct error *error);
+/* A number of seconds, with no unit. */
+bool cell_seconds(struct sheet *sheet, size_t column, int64_t *ms, struct error *error);
 bool cell_count(struct sheet *sheet, size_t column, size_t *count, struct error *error);
 bool cell_flag(const struct sheet *sheet, size_t column, bool *flag, struct error *error);
 

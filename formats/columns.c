@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "formats/cell.h"
 
-enum { IN_NODES = 1, IN_TASKS = 2 };
+enum { IN_NODES = 1, IN_TASKS = 2, IN_TRACE = 4 };
 
 static const struct {
     const char *heading;
@@ -24,6 +24,8 @@ static const struct {
     [FIELD_PINNED] = {"pinned", IN_TASKS},
     [FIELD_MOVE_COST] = {"move_cost", IN_TASKS, true},
     [FIELD_REF] = {"ref", IN_TASKS},
+    [FIELD_START] = {"start", IN_TRACE, true},
+    [FIELD_END] = {"end", IN_TRACE, true},
 };
 
 struct tally {
@@ -212,6 +214,25 @@ static bool conclude(struct survey *survey, struct inventory *inventory, struct 
     return sheet_each_row(&survey->file->sheet, count_copies, survey, error);
 }
 
+static void ignore_homes(struct survey *tasks)
+{
+    size_t *column = &tasks->file->fields[FIELD_NODE];
+    if (*column != NO_COLUMN)
+        tasks->tallies[*column].use = USE_NONE;
+    *column = NO_COLUMN;
+}
+
+static bool require_starts(struct survey *tasks, struct error *error)
+{
+    const struct sheet *sheet = &tasks->file->sheet;
+    ignore_homes(tasks);
+    return tasks->file->fields[FIELD_START] != NO_COLUMN ||
+           error_set(error, ERROR_INPUT,
+                     "%s:%zu: has no column start; a trace gives each task a start and an end, in "
+                     "seconds",
+                     sheet->path, sheet->header_line);
+}
+
 static bool require_nodes(const struct inventory_file *nodes, struct error *error)
 {
     return nodes->item_count > 0 ||
@@ -232,9 +253,11 @@ bool columns_survey(struct inventory_file *nodes, struct inventory_file *tasks, 
                     struct inventory *inventory, struct error *error)
 {
     struct survey of_nodes = {nodes, IN_NODES, "nodes", MAX_NODES};
-    struct survey of_tasks = {tasks, IN_TASKS, "tasks", MAX_TASKS};
+    struct survey of_tasks = {tasks, IN_TASKS | (tasks->is_trace ? IN_TRACE : 0), "tasks",
+                              MAX_TASKS};
     const bool done = tally_columns(&of_nodes, error) && require_nodes(nodes, error) &&
                       tally_columns(&of_tasks, error) &&
+                      (!tasks->is_trace || require_starts(&of_tasks, error)) &&
                       (chosen ? take_resources(&of_nodes, &of_tasks, chosen, inventory, error)
                               : infer_resources(&of_nodes, &of_tasks, inventory, error)) &&
                       require_resources(&nodes->sheet, inventory, error) &&
@@ -269,10 +292,8 @@ bool columns_survey_tasks(struct inventory_file *tasks, struct inventory *invent
 {
     struct survey survey = {tasks, IN_TASKS, "tasks", MAX_TASKS};
     bool done = tally_columns(&survey, error) && match_resources(&survey, inventory, error);
-    if (done && tasks->fields[FIELD_NODE] != NO_COLUMN) {
-        survey.tallies[tasks->fields[FIELD_NODE]].use = USE_NONE;
-        tasks->fields[FIELD_NODE] = NO_COLUMN;
-    }
+    if (done)
+        ignore_homes(&survey);
     done = done && conclude(&survey, inventory, error);
     free(survey.tallies);
     return done;

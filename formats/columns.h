@@ -21,6 +21,8 @@ enum field {
     FIELD_PINNED,
     FIELD_MOVE_COST,
     FIELD_REF,
+    FIELD_START,
+    FIELD_END,
     FIELDS_END,
 };
 
@@ -28,6 +30,7 @@ struct inventory_file {
     struct sheet sheet;
     size_t fields[FIELDS_END], resources[MAX_RESOURCES]; /* columns, or NO_COLUMN */
     size_t item_count;                                   /* copies included */
+    bool is_trace; /* tasks that have `start` and `end`, and no `node` */
 };
 
 /* A heading that has a meaning in either file, or none at all, cannot name a resource. */

@@ -24,12 +24,20 @@ struct task_details {
     const char *ref;         /* its platform's id for it, then flags, between spaces; or NULL */
 };
 
+/* When a task of a trace is there. */
+struct stay {
+    int64_t start_ms, end_ms; /* either may be UNTIMED: there already, or for ever */
+};
+
+enum { UNTIMED = -1 };
+
 /* It owns all that it points to. A zeroed one is empty. */
 struct inventory {
     struct cluster cluster;
     const char *resource_names[MAX_RESOURCES];
     struct node_details *nodes; /* beside cluster.machines */
     struct task_details *tasks; /* beside cluster.tasks */
+    struct stay *stays;         /* beside them too, in a trace; else NULL */
     struct machine *listed;     /* as the file has them, once options have changed any; else NULL */
     struct name_index node_names, task_names, tenant_names;
     struct name_index tag_texts; /* of labels and groups alike; a tag is a position here */
@@ -98,6 +106,7 @@ struct inventory_source {
     const char *resources; /* names separated by commas; NULL for every numeric column of nodes */
     const char *overcommit, *reserve, *max_fill; /* as the options of those names, or NULL */
     bool keeps_oversized; /* a task that is larger than every node is not an error */
+    bool is_trace;        /* the tasks have `start` and `end`; `node` is ignored */
 };
 
 /* Reads into a zeroed inventory, which is to be freed either way. Tasks are not yet weighed. */

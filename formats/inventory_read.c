@@ -197,6 +197,21 @@ static bool read_node(struct sheet *sheet, void *context, struct error *error)
     return true;
 }
 
+static bool cell_stay(struct inventory_file *file, struct stay *stay, struct error *error)
+{
+    struct sheet *sheet = &file->sheet;
+    const size_t start = file->fields[FIELD_START], end = file->fields[FIELD_END];
+    *stay = (struct stay){UNTIMED, UNTIMED};
+    /* A row may stop short of an empty `end`. */
+    return cell_seconds(sheet, start, &stay->start_ms, error) &&
+           (!*sheet_cell(sheet, end) || is_placeholder(sheet_cell(sheet, end)) ||
+            cell_seconds(sheet, end, &stay->end_ms, error)) &&
+           (stay->end_ms == UNTIMED || stay->end_ms >= stay->start_ms ||
+            cell_refuse(sheet, end, error,
+                        "is before the start, %s; leave it empty for a task that never ends",
+                        text_quoted(sheet_cell(sheet, start)).text));
+}
+
 static bool read_task(struct sheet *sheet, void *context, struct error *error)
 {
     struct reader *reader = context;
@@ -207,10 +222,11 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
     struct task_details details = {.line = (uint32_t)sheet->line, .move_cost_micro = NO_MOVE_COST};
     const char *tenant = UNASSIGNED_TENANT;
     uint32_t home;
+    struct stay stay;
     if (!read_common(&reader->tasks, inventory->cluster.resource_count, &common, task.demand_milli,
                      error) ||
         !cell_name(sheet, fields[FIELD_TENANT], &tenant, error) ||
-        !cell_home(reader, &home, error) ||
+        !cell_home(reader, &home, error) || !cell_stay(&reader->tasks, &stay, error) ||
         !cell_tags(sheet, fields[FIELD_APART], inventory, &task.apart, error) ||
         !cell_name(sheet, fields[FIELD_TOGETHER], &details.together, error) ||
         !cell_tags(sheet, fields[FIELD_NEEDS], inventory, &task.needs, error) ||
@@ -224,6 +240,8 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
     for (size_t copy = 0; copy < common.copy_count; copy++) {
         const struct copy_name name = name_of_copy(common, copy);
         details.tenant = inventory_tenant(inventory, tenant);
+        if (inventory->stays)
+            inventory->stays[inventory->cluster.task_count] = stay;
         if (!inventory_add_task(inventory, name.text, &task, home, details))
             return refuse_duplicate(
                 sheet, name.text,
@@ -235,6 +253,9 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
 static bool read_rows(struct reader *reader, struct error *error)
 {
     inventory_reserve(reader->inventory, reader->nodes.item_count, reader->tasks.item_count);
+    if (reader->tasks.is_trace)
+        reader->inventory->stays =
+            arena_alloc(&reader->inventory->arena, reader->tasks.item_count, sizeof(struct stay));
     reader->node_lines = alloc_zeroed(reader->nodes.item_count, sizeof *reader->node_lines);
     return sheet_each_row(&reader->nodes.sheet, read_node, reader, error) &&
            sheet_each_row(&reader->tasks.sheet, read_task, reader, error);
@@ -243,7 +264,7 @@ static bool read_rows(struct reader *reader, struct error *error)
 bool inventory_read(struct inventory *inventory, const struct inventory_source *source,
                     struct error *error)
 {
-    struct reader reader = {inventory};
+    struct reader reader = {inventory, .tasks.is_trace = source->is_trace};
     if (source->tasks_path)
         inventory->tasks_path = arena_text(&inventory->arena, source->tasks_path);
     const bool done =
