@@ -9,6 +9,10 @@ enum { TRIALS_PER_TICK = 20000 };
  * first that gains needs four times as many to reach equilibrium. */
 enum { MOVES_COMPARED = 256 };
 
+/* Whether a move keeps the reserve is a question about the whole pool, so it is asked of the best
+ * move only. If that one does not, it is asked of this many others, as they come. */
+enum { FALLBACKS_TRIED = 8 };
+
 void play_follow_charter(struct agent *agent)
 {
     const struct charter *charter = agent->role.charter;
@@ -53,7 +57,13 @@ static snapshot_list choose_spares(struct agent *agent)
 struct shortlist {
     size_t count;
     struct rate best_rate; /* of agent->best_deal */
+    bool takes_any;
 };
+
+static bool is_complete(const struct agent *agent, const struct shortlist *shortlist)
+{
+    return shortlist->takes_any && (agent->proposal.message || shortlist->count == FALLBACKS_TRIED);
+}
 
 static void consider_move(struct agent *agent, const struct snapshot *target,
                           struct shortlist *shortlist)
@@ -75,13 +85,15 @@ static void try_pair(struct agent *agent, size_t source, size_t target, struct s
     struct note *note = &agent->view.notes[source];
     const struct sighting *from = sighting_at(&agent->view, source);
     const struct snapshot *to = &sighting_at(&agent->view, target)->snapshot;
-    for (size_t i = 0; i < from->wire->n_residents; i++) {
+    for (size_t i = 0; i < from->wire->n_residents && !is_complete(agent, shortlist); i++) {
         if (!is_ours(agent, from->wire->residents[i]) || from->tasks[i].pinned)
             continue;
         agent->role.counters[COUNTER_TRIALS]++;
         const enum trial trial =
             game_trial(agent->player, &from->tasks[i], &from->snapshot, to, spares, &agent->deal);
-        if (trial == TRIAL_MOVE)
+        if (trial == TRIAL_MOVE && shortlist->takes_any)
+            shortlist->count += !proposals_send(agent, &agent->deal, source);
+        else if (trial == TRIAL_MOVE)
             consider_move(agent, to, shortlist);
         note->gave_up |= trial == TRIAL_GAVE_UP;
         note->lacked_spare |= trial != TRIAL_MOVE && player_lacked_spare(agent->player);
@@ -89,29 +101,39 @@ static void try_pair(struct agent *agent, size_t source, size_t target, struct s
 }
 
 /* A node that is not usable is passed over; it counts as changed when it is usable again. */
-static void try_source(struct agent *agent, size_t source, struct spares spares)
+static void try_targets(struct agent *agent, size_t source, struct spares spares,
+                        struct shortlist *shortlist)
 {
     const struct view *view = &agent->view;
     struct note *note = &view->notes[source];
     const size_t node_count = view->survey.count;
-    const bool tries_all = !note->cleared_at || view->clock - note->cleared_at >= node_count;
+    const bool tries_all = !note->cleared_at || note->was_held_back || view->clock - note->cleared_at >= node_count;
     const size_t count = tries_all ? node_count : view->clock - note->cleared_at;
     if (tries_all)
-        note->gave_up = note->lacked_spare = false;
+        note->gave_up = note->lacked_spare = note->was_held_back = false;
 
-    struct shortlist shortlist = {0};
     const size_t offset = rng_below(&agent->role.rng, count);
-    for (size_t i = 0; i < count && shortlist.count < MOVES_COMPARED; i++) {
+    for (size_t i = 0; i < count && shortlist->count < MOVES_COMPARED; i++) {
         const size_t turn = (offset + i) % count;
         const size_t target =
             tries_all ? turn : view->changes[(note->cleared_at + turn) % node_count];
         if (target != source && view_is_usable(view, target))
-            try_pair(agent, source, target, spares, &shortlist);
+            try_pair(agent, source, target, spares, shortlist);
     }
-    if (shortlist.count)
-        proposals_send(agent, &agent->best_deal, source);
-    else
-        note->cleared_at = view->clock;
+}
+
+/* A change on any node may free a move that was held back, so all its pairs are then tried anew. */
+static void try_source(struct agent *agent, size_t source, struct spares spares)
+{
+    struct note *note = &agent->view.notes[source];
+    struct shortlist shortlist = {0};
+    try_targets(agent, source, spares, &shortlist);
+    if (shortlist.count && !proposals_send(agent, &agent->best_deal, source)) {
+        try_targets(agent, source, spares, &(struct shortlist){.takes_any = true});
+        note->was_held_back = true;
+    }
+    if (!agent->proposal.message)
+        note->cleared_at = agent->view.clock;
 }
 
 static void reopen_for_new_spare(struct view *view)
@@ -148,6 +170,8 @@ static void try_sources(struct agent *agent)
         if (agent->has_no_move)
             break;
         try_source(agent, agent->next_source, (struct spares){spares.items, spares.count});
+        if (agent->view.notes[agent->next_source].was_held_back)
+            break;
     }
     if (!agent->has_no_move && !agent->proposal.message)
         role_wake_at(role, role->now_ms);
@@ -174,8 +198,10 @@ bool play_is_exact(const struct agent *agent)
 {
     if (rehearses(agent) || agent->draining.is_needed)
         return false;
-    for (size_t i = 0; i < agent->view.survey.count; i++)
-        if (agent->view.notes[i].has_ours && agent->view.notes[i].gave_up)
+    for (size_t i = 0; i < agent->view.survey.count; i++) {
+        const struct note *note = &agent->view.notes[i];
+        if (note->has_ours && (note->gave_up || note->was_held_back))
             return false;
+    }
     return true;
 }

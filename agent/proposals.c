@@ -1,5 +1,6 @@
 /* A deal on its way. A proposal names versions, so it is safe to repeat, and to forget. */
 #include "agent/state.h"
+#include "proto/outlook.h"
 
 enum { GIVE_UP_AFTER_MS = 4000, MS_FOR_A_STEP = 100, MOST_RESTRAINT = 64, LONGEST_PAUSE_MS = 1000 };
 
@@ -13,10 +14,29 @@ static uint64_t copy_of(const struct survey *survey, const struct deal *deal,
     return survey->nodes[first->from].sighting->wire->residents[task->id]->copy;
 }
 
-static void send_to(struct agent *agent, wire_propose *message, member_id leader)
+/* The warden decides. Asking the same of our own view spares it the deals that it would refuse, and
+ * lets the agent come to rest. */
+static bool keeps_reserve(const struct agent *agent, const wire_propose *message)
+{
+    const struct charter *charter = agent->role.charter;
+    if (!charter->warden || message->reason != WIRE__REASON__GAIN)
+        return true;
+    struct outlook outlook;
+    const bool keeps = outlook_open(&outlook, &agent->view.survey, charter) &&
+                       outlook_keeps_reserve(&outlook, message);
+    outlook_close(&outlook);
+    return keeps;
+}
+
+static bool send_to(struct agent *agent, wire_propose *message, member_id leader)
 {
     struct role *role = &agent->role;
     struct proposal *proposal = &agent->proposal;
+    if (!keeps_reserve(agent, message)) {
+        role->counters[COUNTER_MOVES_HELD_BACK]++;
+        arena_reset(&proposal->arena);
+        return false;
+    }
     message->request = rng_next(&role->rng);
     proposal->message = message;
     proposal->leader = leader;
@@ -26,9 +46,10 @@ static void send_to(struct agent *agent, wire_propose *message, member_id leader
     role->counters[COUNTER_PROPOSALS]++;
     retry_begin(role, &proposal->retry);
     role_send(role, peer_of(leader), &message->base);
+    return true;
 }
 
-void proposals_send(struct agent *agent, const struct deal *deal, size_t leader)
+bool proposals_send(struct agent *agent, const struct deal *deal, size_t leader)
 {
     const struct survey *survey = &agent->view.survey;
     const struct surveyed *nodes = survey->nodes;
@@ -41,13 +62,13 @@ void proposals_send(struct agent *agent, const struct deal *deal, size_t leader)
     VEC_EACH(step, &deal->steps)
         propose_step(message, copy_of(survey, deal, step->task), nodes[step->from].id,
                      nodes[step->to].id, step->kind, arena);
-    send_to(agent, message, nodes[leader].id);
+    return send_to(agent, message, nodes[leader].id);
 }
 
-void proposals_send_excerpt(struct agent *agent, const struct excerpt *excerpt,
+bool proposals_send_excerpt(struct agent *agent, const struct excerpt *excerpt,
                             const struct deal *deal, size_t leader)
 {
-    send_to(agent, excerpt_propose(excerpt, deal, &agent->proposal.arena),
+    return send_to(agent, excerpt_propose(excerpt, deal, &agent->proposal.arena),
             excerpt->nodes.items[leader].id);
 }
 
@@ -60,7 +81,8 @@ static void pace(struct agent *agent, const struct proposal *proposal, wire_refu
         refusal ? MIN(2 * agent->restraint + 1, MOST_RESTRAINT) : 0.75 * agent->restraint;
     const double length_ms = (double)(role->now_ms - proposal->sent_ms) + 1;
     const double longest_ms = MIN(agent->restraint * length_ms, LONGEST_PAUSE_MS);
-    agent->pause_until_ms = role->now_ms + rng_below(&role->rng, (uint64_t)longest_ms);
+    const uint64_t pause_ms = rng_below(&role->rng, (uint64_t)longest_ms);
+    agent->pause_until_ms = MAX(agent->pause_until_ms, role->now_ms + pause_ms);
 }
 
 static void close_proposal(struct agent *agent, struct proposal *proposal, wire_refusal refusal,

@@ -74,8 +74,8 @@ static bool would_pass(const struct agent *agent, const struct excerpt *excerpt,
     return verdict == VERDICT_ACCEPTED;
 }
 
-/* A schedule has its best deals first. This is the first that moves a task of ours: alone if it
- * can stand so, and else with those before it. */
+/* A schedule has its best deals first. This is the first that moves a task of ours and keeps the
+ * reserve: alone if it can stand so, and else with those before it. */
 static void propose_first_of_ours(struct agent *agent, const struct excerpt *excerpt,
                                   const struct schedule *schedule)
 {
@@ -85,9 +85,9 @@ static void propose_first_of_ours(struct agent *agent, const struct excerpt *exc
             continue;
         if (!would_pass(agent, excerpt, &deal))
             deal = (struct deal){{schedule->steps.items, schedule->deals.items[d].end}};
-        if (would_pass(agent, excerpt, &deal))
-            proposals_send_excerpt(agent, excerpt, &deal, leader_of(agent, excerpt, &deal));
-        return;
+        if (!would_pass(agent, excerpt, &deal) ||
+            proposals_send_excerpt(agent, excerpt, &deal, leader_of(agent, excerpt, &deal)))
+            return;
     }
 }
 

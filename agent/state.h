@@ -36,6 +36,7 @@ struct note {
     bool has_ours;
     bool has_movable;           /* a resident of ours that is not pinned */
     bool gave_up, lacked_spare; /* in some trial of those tasks */
+    bool was_held_back;         /* a move of theirs would have broken the reserve */
     bool is_engaged;            /* in one of our proposals or submits */
     bool was_conflict;          /* its last refusal */
     uint32_t strikes;           /* refusals in a row */
@@ -167,8 +168,9 @@ void retiring_advance(struct agent *agent);
 void play_follow_charter(struct agent *agent);
 void play_tick(struct agent *agent);
 bool play_is_exact(const struct agent *agent);
-void proposals_send(struct agent *agent, const struct deal *deal, size_t leader);
-void proposals_send_excerpt(struct agent *agent, const struct excerpt *excerpt,
+/* These two are false if the deal is held back, as it would not keep the reserve. */
+bool proposals_send(struct agent *agent, const struct deal *deal, size_t leader);
+bool proposals_send_excerpt(struct agent *agent, const struct excerpt *excerpt,
                             const struct deal *deal, size_t leader);
 void proposals_outcome(struct agent *agent, const struct letter *letter);
 void proposals_tick(struct agent *agent);

@@ -119,7 +119,7 @@ static enum equilibrium equilibrium_of(struct coordinator *coordinator)
     if (!coordinator->confirming || agreed_digest(coordinator) != coordinator->confirming)
         return EQUILIBRIUM_NONE;
     for (size_t i = 0; i < survey->count; i++)
-        if (survey->nodes[i].round != survey->round)
+        if (survey->nodes[i].answered_round != survey->nodes[i].round)
             return EQUILIBRIUM_NONE;
     VEC_EACH(tenant, &coordinator->tenants)
         if (!statement_of(coordinator, *tenant)->is_exact)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "core/reserve.h"
 #include "proto/codec.h"
 
 /* It must fit into a message, with room for adverts. */
@@ -84,6 +85,8 @@ static bool read_rules(struct charter *charter, struct error *error)
     if (terms->horizon_micro < 0 || terms->horizon_micro > MAX_HORIZON_MICRO ||
         !money_is_valid(terms->migration_cost_micro))
         return invalid(error, "has a horizon or a migration cost out of range");
+    if (terms->failures > MAX_RESERVE_FAILURES)
+        return invalid(error, "keeps a reserve for too many failures");
     charter->rules = *rules;
     if (terms->horizon_micro)
         charter->rules.horizon_micro = terms->horizon_micro;

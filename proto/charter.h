@@ -17,6 +17,8 @@ struct charter {
     struct rules rules;
     struct scales scales;
     VEC(member_id) nodes; /* those not fenced, in rising order */
+    size_t fenced_count;
+    member_id warden; /* the first of them that is not drained; zero if no reserve is kept */
     struct id_index positions;
     struct arena arena;
 };

@@ -52,6 +52,8 @@ static const struct etiquette {
     [WIRE__ENVELOPE__BODY_POOL] = {COORDINATORS},
     [WIRE__ENVELOPE__BODY_ASK_COUNTERS] = {ADMINISTRATORS | SELF, true},
     [WIRE__ENVELOPE__BODY_COUNTERS] = {ANYONE},
+    [WIRE__ENVELOPE__BODY_CLEAR] = {NODES, true},
+    [WIRE__ENVELOPE__BODY_CLEARED] = {NODES},
 };
 
 static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessage *body)
@@ -136,6 +138,7 @@ const char *refusal_text(wire_refusal refusal)
         [WIRE__REFUSAL__BROKEN] = "the deal broke off",
         [WIRE__REFUSAL__NOT_HERE] = "no such task",
         [WIRE__REFUSAL__NAME_TAKEN] = "the name is taken",
+        [WIRE__REFUSAL__RESERVE] = "the deal would break the reserve",
     };
     return (size_t)refusal < COUNT_OF(texts) ? texts[refusal] : "a cause unknown to this version";
 }

@@ -26,12 +26,24 @@ static void probe_by(struct survey *survey, struct role *role, struct surveyed *
     role_wake_at(role, survey->due_ms);
 }
 
+static uint64_t draw_round(struct role *role)
+{
+    return rng_next(&role->rng) | 1;
+}
+
+void surveyed_begin_round(struct surveyed *node, struct role *role)
+{
+    node->round = draw_round(role);
+}
+
 void survey_refresh(struct survey *survey, struct role *role)
 {
-    survey->round = rng_next(&role->rng) | 1;
-    for (size_t i = 0; i < survey->count; i++)
+    const uint64_t round = draw_round(role);
+    for (size_t i = 0; i < survey->count; i++) {
+        survey->nodes[i].round = round;
         if (survey->nodes[i].unanswered == 0)
             probe_by(survey, role, &survey->nodes[i], role->now_ms);
+    }
 }
 
 void survey_follow_charter(struct survey *survey, struct role *role)
@@ -76,7 +88,7 @@ static void probe(struct survey *survey, struct role *role, struct surveyed *nod
     const uint64_t wait_ms = MIN((uint64_t)FIRST_RETRY_MS * node->unanswered, LONGEST_RETRY_MS);
     node->due_ms = role->now_ms + role_jitter_ms(role, wait_ms);
     SEND(role, peer_of(node->id), probe, .known_version = node->version, .watch = true,
-         .round = survey->round);
+         .round = node->round);
 }
 
 void survey_tick(struct survey *survey, struct role *role)
@@ -114,7 +126,7 @@ static void schedule_probe(struct survey *survey, struct role *role, struct surv
     uint64_t wait_ms = node->is_busy ? BUSY_INTERVAL_MS : node->interval_ms;
     if (node->longest_interval_ms)
         wait_ms = MIN(wait_ms, node->longest_interval_ms);
-    if (node->round != survey->round)
+    if (node->answered_round != node->round)
         wait_ms = 0;
     node->due_ms = UINT64_MAX;
     probe_by(survey, role, node, role->now_ms + role_jitter_ms(role, wait_ms));
@@ -164,7 +176,7 @@ struct surveyed *survey_receive(struct survey *survey, struct role *role,
     node->is_busy = snapshot->busy || snapshot->unwell;
     node->is_unwell = snapshot->unwell;
     if (snapshot->round)
-        node->round = snapshot->round;
+        node->answered_round = snapshot->round;
     count_answer(survey, role, node);
     schedule_probe(survey, role, node, snapshot->round && has_changed);
     return has_changed || surveyed_is_at_rest(node) != surveyed_is_at_rest(&before) ? node : NULL;

@@ -1,4 +1,4 @@
-/* A view of every node, kept fresh. Agents and the coordinator each have one.
+/* A view of every node, kept fresh. Agents, the coordinator and the warden each have one.
  *
  * A probe also asks the node to send a snapshot whenever it changes, so news arrives at once. The
  * probes go on in case that is lost, in random order, and slow down while they learn nothing. */
@@ -11,7 +11,7 @@ struct surveyed {
     member_id id;
     struct sighting *sighting; /* NULL until it has answered; its id is this one's position */
     uint64_t version;
-    uint64_t round; /* of the last probe that it answered */
+    uint64_t round, answered_round; /* of the probes that go to it now, and of its last answer */
     bool is_busy;   /* or in doubt */
     bool is_unwell;
     uint32_t unanswered;
@@ -24,7 +24,7 @@ struct survey {
     struct surveyed *nodes; /* as in charter->nodes */
     size_t count;
     struct id_index positions;
-    uint64_t round, due_ms;
+    uint64_t due_ms;
     size_t in_flight; /* first tries only, so that dead nodes do not hold up the rest */
 };
 
@@ -47,6 +47,9 @@ void survey_doubt(struct survey *survey, struct role *role, struct surveyed *nod
 
 /* Starts a new round, in which every node is probed at once. */
 void survey_refresh(struct survey *survey, struct role *role);
+
+/* Starts one for this node alone. An answer in a round was given after the round began. */
+void surveyed_begin_round(struct surveyed *node, struct role *role);
 
 /* Names all the versions in view; zero unless every node is at rest. */
 uint64_t survey_digest(const struct survey *survey);

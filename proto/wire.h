@@ -25,6 +25,8 @@ typedef Wire__AskTasks wire_ask_tasks;
 typedef Wire__Cancel wire_cancel;
 typedef Wire__Cancelled wire_cancelled;
 typedef Wire__Charter wire_charter;
+typedef Wire__Clear wire_clear;
+typedef Wire__Cleared wire_cleared;
 typedef Wire__Commit wire_commit;
 typedef Wire__Committed wire_committed;
 typedef Wire__Copy wire_copy;

@@ -1,4 +1,5 @@
-/* Leading a deal: lock its nodes in key order, judge it, store it, and run its steps one by one.
+/* Leading a deal: lock its nodes in key order, judge it, have it cleared if the pool keeps a
+ * reserve, store it, and run its steps one by one.
  * A node that is locked refuses at once instead of queueing, since it is about to change anyway;
  * the common order then lets one of any two rival deals through. */
 #include "proto/codec.h"
@@ -39,9 +40,17 @@ static void finish(struct node *node, wire_refusal refusal, member_id refuser)
     leader_free(led);
 }
 
-/* The node that the deal is waiting for. */
-static member_id awaited(const struct led_deal *led)
+static bool awaits_warden(const struct led_deal *led)
 {
+    return led->proposal && !led->is_running && led->at == led->proposal->n_touches;
+}
+
+/* The node that the deal is waiting for. */
+static member_id awaited(const struct node *node)
+{
+    const struct led_deal *led = &node->led;
+    if (awaits_warden(led))
+        return node->role.charter->warden;
     const uint32_t touch = led->is_running ? led->proposal->steps[led->at]->from : led->at;
     return led->proposal->touches[touch]->node;
 }
@@ -57,14 +66,14 @@ static void request_lock(struct node *node)
     for (size_t i = 0; i < proposal->n_steps; i++)
         if (proposal->steps[i]->from == led->at)
             request->leaving[request->n_leaving++] = proposal->steps[i]->copy;
-    role_send(&node->role, peer_of(awaited(led)), &request->base);
+    role_send(&node->role, peer_of(awaited(node)), &request->base);
 }
 
 static void request_step(struct node *node)
 {
     const struct led_deal *led = &node->led;
     const wire_step *step = led->proposal->steps[led->at];
-    SEND(&node->role, peer_of(awaited(led)), run_step, .deal = led->number, .stamp = led->stamp,
+    SEND(&node->role, peer_of(awaited(node)), run_step, .deal = led->number, .stamp = led->stamp,
          .index = led->at, .copy = step->copy, .target = led->proposal->touches[step->to]->node,
          .kind = step->kind);
 }
@@ -73,6 +82,9 @@ static void request(struct node *node)
 {
     if (node->led.is_running)
         request_step(node);
+    else if (awaits_warden(&node->led))
+        SEND(&node->role, peer_of(awaited(node)), clear, .deal = node->led.number,
+             .proposal = (wire_propose *)node->led.proposal);
     else
         request_lock(node);
 }
@@ -114,16 +126,9 @@ void leader_propose(struct node *node, const struct letter *letter)
     go_to(node, 0);
 }
 
-static void judge_and_run(struct node *node)
+static void run(struct node *node)
 {
     struct led_deal *led = &node->led;
-    const wire_refusal refusal =
-        proposal_judge(led->proposal, led->sightings.items, &node->role.charter->rules);
-    if (refusal) {
-        count_refusal(node, refusal);
-        finish(node, refusal, 0);
-        return;
-    }
     led->stamp = MAX(led->stamp, node->stamp) + 1;
     led->is_running = true;
     const wire_led_deal *record =
@@ -132,6 +137,34 @@ static void judge_and_run(struct node *node)
     role_save(&node->role, RECORD_LED_DEAL, 0, &record->base);
     node_raise_stamp(node, led->stamp);
     go_to(node, 0);
+}
+
+static void judge(struct node *node)
+{
+    const struct charter *charter = node->role.charter;
+    const struct led_deal *led = &node->led;
+    const wire_refusal refusal =
+        proposal_judge(led->proposal, led->sightings.items, &charter->rules);
+    if (refusal) {
+        count_refusal(node, refusal);
+        finish(node, refusal, 0);
+    } else if (charter->warden && led->proposal->reason == WIRE__REASON__GAIN) {
+        go_to(node, (uint32_t)led->proposal->n_touches);
+    } else {
+        run(node);
+    }
+}
+
+void leader_cleared(struct node *node, const struct letter *letter)
+{
+    const wire_cleared *cleared = letter->envelope->cleared;
+    if (!awaits_warden(&node->led) || node->led.number != cleared->deal ||
+        letter->from.id != awaited(node))
+        return;
+    if (cleared->refusal)
+        finish(node, cleared->refusal, 0);
+    else
+        run(node);
 }
 
 void leader_locked(struct node *node, const struct letter *letter)
@@ -143,7 +176,7 @@ void leader_locked(struct node *node, const struct letter *letter)
             SEND(&node->role, letter->from, deal_status, .deal = locked->deal);
         return;
     }
-    if (led->is_running || letter->from.id != awaited(led))
+    if (led->is_running || awaits_warden(led) || letter->from.id != awaited(node))
         return;
     if (locked->refusal) {
         finish(node, locked->refusal, letter->from.id);
@@ -159,7 +192,7 @@ void leader_locked(struct node *node, const struct letter *letter)
     if (led->at + 1 < led->proposal->n_touches)
         go_to(node, led->at + 1);
     else
-        judge_and_run(node);
+        judge(node);
 }
 
 void leader_step_status(struct node *node, const struct letter *letter)
@@ -167,7 +200,7 @@ void leader_step_status(struct node *node, const struct letter *letter)
     const wire_step_status *status = letter->envelope->step_status;
     struct led_deal *led = &node->led;
     if (!led->is_running || led->number != status->deal || led->at != status->index ||
-        letter->from.id != awaited(led))
+        letter->from.id != awaited(node))
         return;
     if (status->progress == WIRE__PROGRESS__STOPPING)
         led->heard_ms = node->role.now_ms;
@@ -192,9 +225,9 @@ void leader_tick(struct node *node)
     struct led_deal *led = &node->led;
     if (!led->proposal)
         return;
-    if (!charter_active(role->charter, awaited(led)) ||
+    if (!charter_active(role->charter, awaited(node)) ||
         role_is_time(role, led->heard_ms + (led->is_running ? PATIENCE_MS : PATIENCE_MS / 4)))
-        finish(node, WIRE__REFUSAL__SILENT, awaited(led));
+        finish(node, WIRE__REFUSAL__SILENT, awaited(node));
     else if (retry_is_due(role, &led->retry))
         request(node);
 }

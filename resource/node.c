@@ -60,6 +60,8 @@ static void start(struct role *role)
             holding_stop(node, *holding);
     }
     endings_follow_charter(node);
+    node->warden.fenced_count = role->charter->fenced_count;
+    warden_follow_charter(node);
 }
 
 static bool receive(struct role *role, const struct letter *letter)
@@ -72,6 +74,9 @@ static bool receive(struct role *role, const struct letter *letter)
     case WIRE__ENVELOPE__BODY_RETIRE: endings_retire(node, letter); break;
     case WIRE__ENVELOPE__BODY_PROPOSE: leader_propose(node, letter); break;
     case WIRE__ENVELOPE__BODY_LOCKED: leader_locked(node, letter); break;
+    case WIRE__ENVELOPE__BODY_CLEARED: leader_cleared(node, letter); break;
+    case WIRE__ENVELOPE__BODY_CLEAR: warden_clear(node, letter); break;
+    case WIRE__ENVELOPE__BODY_SNAPSHOT: warden_see(node, letter); break;
     case WIRE__ENVELOPE__BODY_STEP_STATUS: leader_step_status(node, letter); break;
     case WIRE__ENVELOPE__BODY_ASK_DEAL: leader_ask_deal(node, letter); break;
     case WIRE__ENVELOPE__BODY_LOCK: lock_request(node, letter); break;
@@ -111,6 +116,8 @@ static void tick(struct role *role)
     lock_tick(node);
     source_tick(node);
     target_tick(node);
+    if (node->warden.survey.count)
+        survey_tick(&node->warden.survey, role);
 }
 
 static void stopped(struct role *role, uint64_t copy)
@@ -131,6 +138,7 @@ static void charter_changed(struct role *role)
     struct node *node = node_of(role);
     describe_machine(node);
     node_changed(node);
+    warden_follow_charter(node);
     if (is_fenced(node))
         stop_for_good(node);
     else
@@ -154,6 +162,7 @@ static void free_node(struct role *role)
     VEC_EACH(account, &node->accounts)
         account_free(account);
     leader_free(&node->led);
+    warden_free(&node->warden);
     limiter_free(&node->requests);
     limiter_free(&node->evictions);
     vec_free(&node->holdings);

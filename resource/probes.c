@@ -118,7 +118,7 @@ static void remember(struct node *node, struct watcher watcher)
     }
     if (expired)
         *expired = watcher;
-    else if (node->watchers.count < MAX_WATCHERS)
+    else if (node->watchers.count < MAX_WATCHERS || watcher.peer.id == node->role.charter->warden)
         vec_push(&node->watchers, watcher);
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "proto/retry.h"
-#include "proto/sighting.h"
 #include "proto/spec.h"
+#include "proto/survey.h"
 #include "resource/node.h"
 
 /* A copy of a task that takes room here. */
@@ -53,7 +53,8 @@ struct led_deal {
     uint64_t number;
     uint64_t stamp; /* the highest seen while locking; then the deal's own */
     bool is_running;
-    uint32_t at; /* the touch being locked, or the step being run */
+    /* The step being run, or else the touch being locked. Past the last, it asks the warden. */
+    uint32_t at;
     VEC(struct sighting *) sightings;
     uint64_t heard_ms;
     struct retry retry;
@@ -79,6 +80,22 @@ struct watcher {
     bool told_busy;
 };
 
+/* What the warden has to allow for on one node. */
+struct doubt {
+    bool is_open;           /* a deal that was cleared may yet change it */
+    struct sighting *worst; /* with all that this deal brings; NULL if the deal is not known */
+    member_id leader;
+    uint64_t deal, locked_version;
+};
+
+/* Empty on all nodes but the charter's warden. */
+struct warden {
+    struct survey survey;
+    struct doubt *doubts; /* beside its nodes */
+    size_t fenced_count;
+    uint64_t resume_ms; /* after a fence */
+};
+
 struct node {
     struct role role;
     struct node_config config; /* without its labels, which are here as tags: */
@@ -98,6 +115,7 @@ struct node {
     struct lock lock;
     struct attempt attempt;
     struct led_deal led;
+    struct warden warden;
     struct limiter requests, evictions;
     uint64_t advertised_version, advertise_ms;
 };
@@ -171,6 +189,7 @@ void target_tick(struct node *node);
 /* leader.c and proposal.c: leading a deal. */
 void leader_propose(struct node *node, const struct letter *letter);
 void leader_locked(struct node *node, const struct letter *letter);
+void leader_cleared(struct node *node, const struct letter *letter);
 void leader_step_status(struct node *node, const struct letter *letter);
 void leader_ask_deal(struct node *node, const struct letter *letter);
 void leader_tick(struct node *node);
@@ -179,6 +198,12 @@ bool proposal_is_well_formed(const wire_propose *proposal);
 wire_refusal proposal_screen(const struct node *node, const struct letter *letter);
 wire_refusal proposal_judge(const wire_propose *proposal, struct sighting *const *sightings,
                             const struct rules *rules);
+
+/* warden.c: keeping the pool's reserve. */
+void warden_follow_charter(struct node *node);
+void warden_see(struct node *node, const struct letter *letter);
+void warden_clear(struct node *node, const struct letter *letter);
+void warden_free(struct warden *warden);
 
 /* restore.c: from records to state. */
 bool node_restore(struct node *node, const record_list *saved, struct error *error);

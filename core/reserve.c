@@ -1,0 +1,111 @@
+#include "core/reserve.h"
+
+#include "base/numbers.h"
+
+enum failover_verdict reserve_verdict(const struct failover_question *question)
+{
+    struct failover_answer answer = failover_check(question);
+    const enum failover_verdict verdict = answer.verdict;
+    failover_answer_free(&answer);
+    return verdict;
+}
+
+struct snapshot reserve_absent_node(size_t resource_count)
+{
+    static const struct machine off = {.state = NODE_OFF};
+    return snapshot_empty(&off, NO_NODE, resource_count);
+}
+
+bool reserve_is_kept(const struct failover_question *before, const struct snapshot *after,
+                     struct failover_answer *exposed)
+{
+    for (struct failover_question was = *before; was.failures > 0; was.failures--) {
+        struct failover_question will_be = was;
+        will_be.nodes = after;
+        struct failover_answer answer = failover_check(&will_be);
+        const bool is_held = answer.verdict == FAILOVER_SAFE;
+        const bool is_lost = !is_held && reserve_verdict(&was) != FAILOVER_UNSAFE;
+        if (is_lost && exposed)
+            *exposed = answer;
+        else
+            failover_answer_free(&answer);
+        if (is_held || is_lost)
+            return is_held;
+    }
+    return true;
+}
+
+static bool is_idle(const struct snapshot *node)
+{
+    return snapshot_is_empty(node) && node->machine->state == NODE_ON;
+}
+
+static int first_to_go(const void *first, const void *second)
+{
+    const struct snapshot *a = *(struct snapshot *const *)first;
+    const struct snapshot *b = *(struct snapshot *const *)second;
+    if (a->machine->price_micro != b->machine->price_micro)
+        return COMPARE(b->machine->price_micro, a->machine->price_micro);
+    for (size_t r = 0; r < a->resource_count; r++)
+        if (a->free_milli[r] != b->free_milli[r])
+            return COMPARE(a->free_milli[r], b->free_milli[r]);
+    return COMPARE(b, a);
+}
+
+struct release {
+    struct failover_question question; /* about `nodes` */
+    struct snapshot *nodes;            /* shallow copies; those that have gone are absent */
+    const struct snapshot *originals;
+};
+
+/* All of them if the rest will do, and else each half in turn. So a pool with many empty nodes and
+ * few spares takes few verdicts. */
+static void let_go(struct release *release, struct snapshot *const *idle, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *idle[i] = reserve_absent_node(idle[i]->resource_count);
+    if (count == 0 || reserve_verdict(&release->question) == FAILOVER_SAFE)
+        return;
+    for (size_t i = 0; i < count; i++)
+        *idle[i] = release->originals[idle[i] - release->nodes];
+    if (count > 1) {
+        let_go(release, idle, count / 2);
+        let_go(release, idle + count / 2, count - count / 2);
+    }
+}
+
+struct reserve reserve_new(const struct failover_question *question)
+{
+    const size_t count = question->node_count;
+    struct reserve reserve = {failover_level(question)};
+    reserve.is_held = reserve.level.failures >= MIN(question->failures, count);
+    struct release release = {*question, alloc_zeroed(count, sizeof *release.nodes),
+                              question->nodes};
+    release.question.nodes = release.nodes;
+    VEC(struct snapshot *) idle = {0};
+    for (size_t n = 0; n < count; n++) {
+        release.nodes[n] = question->nodes[n];
+        if (is_idle(&release.nodes[n]))
+            vec_push(&idle, &release.nodes[n]);
+    }
+    if (idle.count && reserve.is_held) {
+        qsort(idle.items, idle.count, sizeof *idle.items, first_to_go);
+        let_go(&release, idle.items, idle.count);
+    }
+    for (uint32_t n = 0; n < count; n++) {
+        if (is_idle(&release.nodes[n]))
+            vec_push(&reserve.spares, n);
+        else if (is_idle(&question->nodes[n]))
+            vec_push(&reserve.releasable, n);
+    }
+    vec_free(&idle);
+    free(release.nodes);
+    return reserve;
+}
+
+void reserve_free(struct reserve *reserve)
+{
+    failover_level_free(&reserve->level);
+    vec_free(&reserve->spares);
+    vec_free(&reserve->releasable);
+}

@@ -1,0 +1,30 @@
+/* A pool's reserve: the room that it keeps so that any k of its nodes may fail. Which changes keep
+ * it, and which empty nodes it needs. Each verdict has the question's whole budget. */
+#pragma once
+
+#include "core/failover/failover.h"
+
+enum { MAX_RESERVE_FAILURES = 16 };
+
+enum failover_verdict reserve_verdict(const struct failover_question *question);
+
+/* Stands for a node that is gone, so that the others keep their positions. */
+struct snapshot reserve_absent_node(size_t resource_count);
+
+/* Do the same nodes, changed to `after`, hold the level that is asked for, or else the most that
+ * they may have held before? Only a proof counts. If not, `exposed`, which may be NULL, gets the
+ * answer for `after` at the level that would be lost, and is to be freed. */
+bool reserve_is_kept(const struct failover_question *before, const struct snapshot *after,
+                     struct failover_answer *exposed);
+
+struct reserve {
+    struct failover_level level; /* with every node */
+    bool is_held;                /* that is the level asked for */
+    /* The empty nodes that are `on`, as rising positions. All the releasable ones may go at once,
+     * and then no spare can be proved needless. A pool below its level releases none. */
+    VEC(uint32_t) spares, releasable;
+};
+
+/* It lets the dearest nodes go first; of equals, the smallest, and then the last. */
+struct reserve reserve_new(const struct failover_question *question);
+void reserve_free(struct reserve *reserve);
