@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/pool.h"
+#include "cli/reserve.h"
 #include "cli/table.h"
 #include "formats/document.h"
 #include "host/amendment.h"
@@ -40,6 +41,9 @@ static void print_charter(const json_t *document)
     if (json_is_number(json_object_get(document, "horizon")))
         printf("A deal must repay its migrations in %s hours; one costs %s unless its task says.\n",
                figure_of(document, "horizon").text, figure_of(document, "migration_cost").text);
+    if (json_integer_value(json_object_get(document, "failures")))
+        printf("Deals keep a reserve for the failure of any %s of the nodes.\n",
+               figure_of(document, "failures").text);
     printf("Scales %s; %s requests and %s evictions a second.\n\n",
            pool_amounts_text(&table.arena, json_object_get(document, "scales")),
            figure_of(document, "requests_per_second").text,
@@ -156,7 +160,8 @@ static pool_work *choose_work(const struct request *request, struct error *error
     const bool changes_terms =
         amendment->node || amendment->tenant || amendment->coordinator || amendment->scales ||
         amendment->requests_per_second || amendment->evictions_per_second || amendment->rules ||
-        amendment->horizon_micro || amendment->migration_cost_micro != NO_MOVE_COST;
+        amendment->horizon_micro || amendment->migration_cost_micro != NO_MOVE_COST ||
+        amendment->failures != FAILURES_STAY;
     const int changes = changes_terms + !!request->leaver + request->publishes + request->mends;
     const char *fault = pairing_fault(amendment);
     if (!fault && changes + request->exports + !!request->import > 1)
@@ -191,6 +196,7 @@ static void add_amendment_options(struct command_line *line, struct amendment *a
                    &amendment->horizon_micro);
     option_money(line, OPTION("migration-cost", "AMOUNT", "of a task that has no --move-cost"),
                  &amendment->migration_cost_micro);
+    reserve_add_option(line, &amendment->failures);
     option_count(line, OPTION("requests-per-second", "N", "that a node takes from one tenant"), 1,
                  UINT32_MAX, &amendment->requests_per_second);
     option_count(line, OPTION("evictions-per-second", "N", "that a node makes for one tenant"), 1,
@@ -200,7 +206,7 @@ static void add_amendment_options(struct command_line *line, struct amendment *a
 bool command_charter(struct command_line *line, struct error *error)
 {
     struct pool_command command = {0};
-    struct request request = {.amendment.migration_cost_micro = NO_MOVE_COST, .rules = UINT_MAX};
+    struct request request = {.amendment = {.migration_cost_micro = NO_MOVE_COST, .failures = FAILURES_STAY}, .rules = UINT_MAX};
     add_amendment_options(line, &request.amendment);
     option_choice(line, OPTION("rules", "NAME", "which moves are valid"),
                   choices_from(line, rules_name_at), &request.rules);

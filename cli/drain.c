@@ -8,7 +8,7 @@
 
 struct request {
     const char *name;
-    bool undoes;
+    bool undoes, is_forced;
     double wait_seconds;
 };
 
@@ -72,13 +72,13 @@ static bool undo(struct pool_command *command, struct drainage *drainage, struct
     return pool_check_publication(command, REACH_ALL, error);
 }
 
-static bool drain(struct pool_command *command, struct drainage *drainage, double wait_seconds,
+static bool drain(struct pool_command *command, struct drainage *drainage, const struct request *request,
                   struct error *error)
 {
-    if (!drainage_check(drainage, error) ||
+    if (!drainage_check(drainage, request->is_forced, error) ||
         !set_draining(command, drainage->asked.items[0], true, error))
         return false;
-    const bool is_empty = drainage_run(drainage, (uint64_t)(wait_seconds * 1000), error);
+    const bool is_empty = drainage_run(drainage, (uint64_t)(request->wait_seconds * 1000), error);
     document_set(command->document, "empty", json_boolean(is_empty));
     drainage_describe(drainage, command->document);
     pool_print(command, print_drain);
@@ -97,7 +97,7 @@ static bool work(struct pool_command *command, void *context, struct error *erro
     document_set(command->document, "node", json_string(node->name));
     struct drainage drainage = drainage_open(session, member_id_of(node));
     const bool done = request->undoes ? undo(command, &drainage, error)
-                                      : drain(command, &drainage, request->wait_seconds, error);
+                                      : drain(command, &drainage, request, error);
     drainage_close(&drainage);
     return done;
 }
@@ -108,6 +108,7 @@ bool command_drain(struct command_line *line, struct error *error)
     struct request request = {.wait_seconds = 300};
     option_operand(line, "NODE", &request.name);
     option_switch(line, "undo", "let it take tasks again", &request.undoes);
+    option_switch(line, "force", "even if the pool then survives fewer failures", &request.is_forced);
     option_seconds(line, OPTION("wait", "SECONDS", "for it to be empty"), &request.wait_seconds);
     pool_add_options(line, &command);
     return options_parse(line, error) && pool_run(&command, work, &request, error);

@@ -1,6 +1,7 @@
 /* colloc init */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/reserve.h"
 #include "cli/table.h"
 #include "formats/document.h"
 #include "host/enrolment.h"
@@ -30,6 +31,7 @@ bool command_init(struct command_line *line, struct error *error)
                 &founding.resources);
     option_choice(line, OPTION("rules", "NAME", "which moves are valid"),
                   choices_from(line, rules_name_at), &rules);
+    reserve_add_option(line, &founding.failures);
     option_switch(line, "json", "print one JSON document", &as_json);
     if (!options_parse(line, error))
         return false;

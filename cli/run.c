@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "base/text.h"
+#include "cli/reserve.h"
 #include "cli/source.h"
 #include "cli/summary.h"
 #include "cli/table.h"
@@ -91,6 +92,7 @@ void run_add_options(struct command_line *line, struct run *run)
                   OPTION("stop", "WHEN",
                          "at equilibrium (default), or quiet:N, after N failed trials in a row"),
                   parse_stop, &run->quiet_trials);
+    reserve_add_option(line, &run->live_failures);
 }
 
 static void apply_choices(struct run *run)
@@ -150,6 +152,8 @@ bool run_prepare(struct run *run, struct error *error)
     cluster_weigh(&run->inventory.cluster, run->rules.weight);
     inventory_deal_tenants(&run->inventory, run->tenant_count);
     run->options = describe_options(run);
+    if (run->live_failures)
+        document_set(run->options, "failures", document_count(run->live_failures));
     run->breach_count = mend_report(&run->inventory);
     return true;
 }
@@ -213,7 +217,7 @@ static bool check_answer(const struct result *result, const json_t *document, st
     case STOP_BOUND:
     case STOP_STALLED: break;
     }
-    return run_check_placed(result, document, error);
+    return run_check_placed(result, document, error) && reserve_check(document, error);
 }
 
 bool run_check_placed(const struct result *result, const json_t *document, struct error *error)
@@ -233,10 +237,13 @@ int128 run_lower_bound(const struct run *run, const uint32_t *placement)
                              : strong_lower_bound(cluster, &options).cost_micro;
 }
 
-static bool report(const struct run *run, const struct result *result, struct error *error)
+static bool report(const struct run *run, struct result *result, struct error *error)
 {
     const int128 bound_micro = run_lower_bound(run, result->homes);
+    json_t *failover = run->live_failures ? reserve_keep_spares(result, (uint32_t)run->live_failures) : NULL;
     json_t *document = result_document(result, run->options, bound_micro);
+    if (failover)
+        document_set(document, "failover", failover);
     /* The figures are printed even if the disk has filled up meanwhile. */
     const bool written = !run->out || result_write(result, document, run->out, error);
     document_print(document, run->json, summary_print);

@@ -82,6 +82,7 @@ static bool simulate(const void *context, uint64_t seed, struct simulation *simu
                                                .solver = run->solver,
                                                .seed = seed,
                                                .faults = sim->faults,
+.failures = (uint32_t)run->live_failures,
                                                .quiet_trials = run->quiet_trials,
                                                .time_limit_seconds = run->time_limit_seconds,
                                                .trace = sim->trace,
@@ -119,6 +120,9 @@ static bool check_engine(const struct sim *sim, const struct command_line *line,
     if (sim->engine == ENGINE_DIRECT && (sim->faults || sim->trace_path))
         return error_set(error, ERROR_INPUT, "--%s needs --engine protocol",
                          sim->faults ? "faults" : "trace");
+    if (sim->engine == ENGINE_DIRECT && sim->run.live_failures)
+        return error_set(error, ERROR_INPUT,
+                         "--failures needs --engine protocol; or use `colloc plan --failures`");
     if (sim->engine == ENGINE_PROTOCOL && sim->order != ORDER_RANDOM && option_given(line, "order"))
         return error_set(error, ERROR_INPUT,
                          "--order needs --engine direct: in the protocol, agents take no turns");

@@ -37,6 +37,7 @@ static void add_row(struct runs *runs, uint64_t seed, const struct simulation *s
     vec_push(&runs->rows, (struct row){seed, *vec_last(&history->trajectory), history->traffic,
                                        history->stop_reason, history->equilibrium,
                                        arena_text(&runs->arena, simulation->violation)});
+    vec_last(&runs->rows)->end.cost_micro += simulation->spares_micro;
     coverage_add(&runs->coverage, simulation);
     runs->cut_short +=
         history->stop_reason == STOP_TIME_LIMIT || history->stop_reason == STOP_INTERRUPTED;

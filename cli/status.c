@@ -4,6 +4,7 @@
 #include "cli/table.h"
 #include "host/census.h"
 #include "host/fork.h"
+#include "host/readiness.h"
 #include "host/tenancy.h"
 
 static void print_counters(const json_t *document)
@@ -85,6 +86,34 @@ static void print_residents(const json_t *nodes)
     table_print(&table);
 }
 
+static void print_names(const char *heading, const json_t *names)
+{
+    printf("%s: %s", heading, json_array_size(names) ? "" : "none");
+    for (size_t i = 0; i < json_array_size(names); i++)
+        printf("%s%s", i ? ", " : "", json_string_value(json_array_get(names, i)));
+    puts(".");
+}
+
+static void print_reserve(const json_t *failover)
+{
+    printf("Failures to survive: %s wanted, ", figure_of(failover, "failures").text);
+    if (*text_of(failover, "stale")) {
+        printf("and the view is too stale to know how many are held: %s.\n",
+               text_of(failover, "stale"));
+        return;
+    }
+    printf("%s held", figure_of(failover, "failures_held").text);
+    if (strcmp(text_of(failover, "verdict"), "safe") != 0) {
+        struct arena arena = {0};
+        printf(": %s.\nAgents do not move tasks to mend that: add a node, undo a drain, or cancel "
+               "tasks", exposure_text(&arena, failover));
+        arena_free(&arena);
+    }
+    puts(".");
+    print_names("Kept as spares", json_object_get(failover, "spare_nodes"));
+    print_names("Can be released", json_object_get(failover, "release"));
+}
+
 static void print_pool(const json_t *document)
 {
     const json_t *nodes = json_object_get(document, "nodes");
@@ -94,10 +123,14 @@ static void print_pool(const json_t *document)
            json_array_size(nodes), figure_of(document, "nodes_silent").text,
            figure_of(document, "cost").text);
     if (*text_of(document, "equilibrium"))
-        printf("Equilibrium: %s. Waiting tasks: %s.\n\n", text_of(document, "equilibrium"),
+        printf("Equilibrium: %s. Waiting tasks: %s.\n", text_of(document, "equilibrium"),
                figure_of(document, "waiting").text);
     else
-        puts("Equilibrium: unknown, as no coordinator answers.\n");
+        puts("Equilibrium: unknown, as no coordinator answers.");
+    const json_t *failover = json_object_get(document, "failover");
+    if (json_integer_value(json_object_get(failover, "failures")))
+        print_reserve(failover);
+    putchar('\n');
     print_nodes(nodes);
     if (json_integer_value(json_object_get(document, "tasks"))) {
         putchar('\n');

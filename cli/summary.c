@@ -54,8 +54,29 @@ static void add_costs(struct table *table, const json_t *document)
         table_cell(table, "%s", figure_of(document, "lower_bound").text);
 }
 
+static void add_names(struct table *table, const char *heading, const json_t *names)
+{
+    const size_t count = json_array_size(names);
+    const char *text = "";
+    for (size_t i = 0; i < count && i < MOST_RELEASED_SHOWN; i++)
+        text = arena_format(&table->arena, "%s%s%s", text, i ? ", " : "",
+                            json_string_value(json_array_get(names, i)));
+    table_cell(table, "%s", heading);
+    if (count > MOST_RELEASED_SHOWN)
+        table_cell(table, "%zu nodes: %s and more in --json", count, text);
+    else
+        table_cell(table, "%s", count ? text : "none");
+}
+
 static void add_play(struct table *table, const json_t *document)
 {
+    const json_t *failover = json_object_get(document, "failover");
+    if (failover) {
+        add_names(table, "Kept on, empty", json_object_get(document, "spare_nodes"));
+        table_cell(table, "Failures survived");
+        table_cell(table, "%s of %s wanted", figure_of(failover, "failures_held").text,
+                   figure_of(failover, "failures").text);
+    }
     table_cell(table, "Moves");
     table_cell(table, "%s (migrations %s, trials %s)", figure_of(document, "moves").text,
                figure_of(document, "migrations").text, figure_of(document, "trials").text);
@@ -70,20 +91,6 @@ static void add_play(struct table *table, const json_t *document)
                number_of(document, "seconds"));
     table_cell(table, "Equilibrium");
     table_cell(table, "%s", text_of(document, "equilibrium"));
-}
-
-static void add_names(struct table *table, const char *heading, const json_t *names)
-{
-    const size_t count = json_array_size(names);
-    const char *text = "";
-    for (size_t i = 0; i < count && i < MOST_RELEASED_SHOWN; i++)
-        text = arena_format(&table->arena, "%s%s%s", text, i ? ", " : "",
-                            json_string_value(json_array_get(names, i)));
-    table_cell(table, "%s", heading);
-    if (count > MOST_RELEASED_SHOWN)
-        table_cell(table, "%zu nodes: %s and more in --json", count, text);
-    else
-        table_cell(table, "%s", count ? text : "none");
 }
 
 static void add_plan(struct table *table, const json_t *document)

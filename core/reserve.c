@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 
+enum { WORK_OF_A_SECOND = 1000000000 };
+
 enum failover_verdict reserve_verdict(const struct failover_question *question)
 {
     struct failover_answer answer = failover_check(question);
@@ -74,11 +76,22 @@ static void let_go(struct release *release, struct snapshot *const *idle, size_t
     }
 }
 
+static struct reserve measure(const struct failover_question *question)
+{
+    struct failover_level level = failover_level(question);
+    struct reserve reserve = {question->failures, {FAILOVER_SAFE}};
+    if (level.failures < MIN(question->failures, question->node_count)) {
+        reserve = (struct reserve){level.failures, level.beyond};
+        level.beyond = (struct failover_answer){0};
+    }
+    failover_level_free(&level);
+    return reserve;
+}
+
 struct reserve reserve_new(const struct failover_question *question)
 {
     const size_t count = question->node_count;
-    struct reserve reserve = {failover_level(question)};
-    reserve.is_held = reserve.level.failures >= MIN(question->failures, count);
+    struct reserve reserve = measure(question);
     struct release release = {*question, alloc_zeroed(count, sizeof *release.nodes),
                               question->nodes};
     release.question.nodes = release.nodes;
@@ -88,7 +101,7 @@ struct reserve reserve_new(const struct failover_question *question)
         if (is_idle(&release.nodes[n]))
             vec_push(&idle, &release.nodes[n]);
     }
-    if (idle.count && reserve.is_held) {
+    if (idle.count && reserve.exposed.verdict == FAILOVER_SAFE) {
         qsort(idle.items, idle.count, sizeof *idle.items, first_to_go);
         let_go(&release, idle.items, idle.count);
     }
@@ -103,9 +116,21 @@ struct reserve reserve_new(const struct failover_question *question)
     return reserve;
 }
 
+struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes, uint32_t failures)
+{
+    struct cluster placed = *cluster;
+    placed.homes = homes;
+    struct snapshot *nodes = snapshots_new(&placed);
+    const struct reserve reserve =
+        reserve_new(&(struct failover_question){nodes, cluster->machine_count, .together = cluster->together,
+                                                .failures = failures, .work_budget = WORK_OF_A_SECOND});
+    snapshots_destroy(&nodes, cluster->machine_count);
+    return reserve;
+}
+
 void reserve_free(struct reserve *reserve)
 {
-    failover_level_free(&reserve->level);
+    failover_answer_free(&reserve->exposed);
     vec_free(&reserve->spares);
     vec_free(&reserve->releasable);
 }

@@ -8,7 +8,7 @@ enum { MAX_RESERVE_FAILURES = 16 };
 
 enum failover_verdict reserve_verdict(const struct failover_question *question);
 
-/* Stands for a node that is gone, so that the others keep their positions. */
+/* Stands for a node that is gone, so that the others keep their positions. Its id is NO_NODE. */
 struct snapshot reserve_absent_node(size_t resource_count);
 
 /* Do the same nodes, changed to `after`, hold the level that is asked for, or else the most that
@@ -18,8 +18,8 @@ bool reserve_is_kept(const struct failover_question *before, const struct snapsh
                      struct failover_answer *exposed);
 
 struct reserve {
-    struct failover_level level; /* with every node */
-    bool is_held;                /* that is the level asked for */
+    uint32_t failures_held; /* proved with every node on; at most those asked for */
+    struct failover_answer exposed; /* for one more, if that is fewer; else just the verdict safe */
     /* The empty nodes that are `on`, as rising positions. All the releasable ones may go at once,
      * and then no spare can be proved needless. A pool below its level releases none. */
     VEC(uint32_t) spares, releasable;
@@ -27,4 +27,6 @@ struct reserve {
 
 /* It lets the dearest nodes go first; of equals, the smallest, and then the last. */
 struct reserve reserve_new(const struct failover_question *question);
+/* The same for a placement that is not live, on a second's work for each verdict. */
+struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes, uint32_t failures);
 void reserve_free(struct reserve *reserve);

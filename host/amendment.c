@@ -102,6 +102,8 @@ bool amendment_change_terms(struct session *session, const struct amendment *ame
         draft.terms->horizon_micro = amendment->horizon_micro;
     if (amendment->migration_cost_micro != NO_MOVE_COST)
         draft.terms->migration_cost_micro = amendment->migration_cost_micro;
+    if (amendment->failures != FAILURES_STAY)
+        draft.terms->failures = (uint32_t)amendment->failures;
     if (change_scales(&draft, amendment->scales, error) &&
         change_member(session, &draft, WIRE__ROLE__NODE, amendment->node, amendment, error) &&
         change_member(session, &draft, WIRE__ROLE__TENANT, amendment->tenant, amendment, error) &&

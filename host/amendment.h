@@ -13,6 +13,8 @@ bool amendment_prepare(struct session *session, enum reach reach, const char *pu
 /* Frees the draft. One that changes nothing is not signed. */
 bool amendment_sign(struct session *session, struct draft *draft, struct error *error);
 
+#define FAILURES_STAY UINT64_MAX
+
 /* As typed; NULL or zero for what stays. */
 struct amendment {
     const char *node, *tenant, *coordinator;
@@ -21,6 +23,7 @@ struct amendment {
     const struct rules *rules;
     int64_t horizon_micro;
     int64_t migration_cost_micro; /* NO_MOVE_COST if it stays */
+    uint64_t failures;            /* FAILURES_STAY if they do */
 };
 
 bool amendment_change_terms(struct session *session, const struct amendment *amendment,

@@ -4,6 +4,7 @@
 #include "core/history.h"
 #include "formats/document.h"
 #include "host/amounts.h"
+#include "host/readiness.h"
 #include "host/roster.h"
 #include "proto/spec.h"
 
@@ -102,6 +103,55 @@ static void describe_node(const struct charter *charter, const wire_snapshot *sn
     document_set(node, "tasks", tasks);
 }
 
+/* Why a node's snapshot says nothing of the reserve, as the end of a sentence; or NULL. */
+static const char *staleness(const struct sighting *first, const wire_snapshot *second)
+{
+    if (!first || !second)
+        return "is silent";
+    if (second->unwell)
+        return "cannot write to its disk";
+    if (second->version != first->wire->version)
+        return "changed between two sweeps";
+    return first->wire->busy || second->busy ? "is in a deal or a handover" : NULL;
+}
+
+/* Versions never come back, so those that a second sweep finds again all held at one moment. A
+ * node that the charter drains gives no room, and may be off. */
+static void describe_failover(struct session *session, const struct question *probes, size_t count,
+                              json_t *document)
+{
+    const struct charter *charter = session->charter;
+    struct sighting **sightings = alloc_zeroed(count, sizeof *sightings);
+    member_id *asked = alloc_zeroed(count, sizeof *asked);
+    struct id_index positions = {0};
+    for (uint32_t n = 0; n < count; n++) {
+        sightings[n] = sighting_new(probes[n].answer, charter, n);
+        asked[n] = probes[n].to;
+        id_index_put(&positions, asked[n], n);
+    }
+    probes = session_ask(session, asked, count, QUESTION(WIRE(probe, .round = 2), snapshot));
+
+    struct readiness readiness = {charter};
+    const char *stale = NULL;
+    VEC_EACH(id, &charter->nodes) {
+        const uint32_t n = id_index_get(&positions, *id);
+        const struct sighting *first = n == INDEX_NONE ? NULL : sightings[n];
+        const wire_member *member = charter_member(charter, *id);
+        const char *cause = staleness(first, first ? probes[n].answer : NULL);
+        if (!cause)
+            readiness_add(&readiness, *id, first);
+        else if (!stale && (first || !member->draining))
+            stale = arena_format(&session->arena, "%s %s", member->name, cause);
+    }
+    document_set(document, "failover", readiness_document(&readiness, stale));
+    readiness_free(&readiness);
+    for (size_t n = 0; n < count; n++)
+        sighting_destroy(&sightings[n]);
+    free(sightings);
+    free(asked);
+    id_index_free(&positions);
+}
+
 static void describe_nodes(struct session *session, json_t *document)
 {
     const struct charter *charter = session->charter;
@@ -132,6 +182,7 @@ static void describe_nodes(struct session *session, json_t *document)
     document_set(document, "nodes_silent", document_count(silent));
     document_set(document, "cost", document_money(cost_micro));
     document_set(document, "nodes", nodes);
+    describe_failover(session, probes, probe_count, document);
 }
 
 /* Agents report to the last coordinator on the roster. */

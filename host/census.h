@@ -6,8 +6,8 @@
 
 #include "host/session.h"
 
-/* Adds the nodes, their tasks, the totals, and the coordinator's word on equilibrium. A node's key
- * is not told whose the tasks are, or their names. */
+/* Adds the nodes, their tasks, the totals, the reserve, and the coordinator's word on equilibrium.
+ * A node's key is not told whose the tasks are, or their names. */
 void census_describe(struct session *session, json_t *document);
 
 /* How many tasks of that tenant the nodes hold. */

@@ -13,8 +13,8 @@
 #include "host/loop.h"
 #include "host/member.h"
 
-/* A node dials its neighbours and the partners of its deals; the others dial every node. */
-enum { NODE_LINKS = 32 };
+/* Any node may become the warden, and ZeroMQ takes memory at the start for each possible link. */
+enum { WARDEN_LINKS = 2048 };
 
 struct daemon {
     struct member member;
@@ -67,7 +67,7 @@ static bool open_transport(struct daemon *daemon, int inherited_fd, struct error
     const struct member *member = &daemon->member;
     const struct config *config = &member->config;
     daemon->transport = transport_new(
-        &member->identity, config->role == WIRE__ROLE__NODE ? NODE_LINKS : LINKS_TO_ALL, error);
+        &member->identity, config->role == WIRE__ROLE__NODE ? WARDEN_LINKS : LINKS_TO_ALL, error);
     if (!daemon->transport || !transport_wake_on(daemon->transport, daemon->signal_fd, error))
         return false;
     if (config->role == WIRE__ROLE__TENANT)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/document.h"
 #include "host/obstacle.h"
+#include "host/readiness.h"
 #include "proto/drain.h"
 #include "proto/envelope.h"
 
@@ -75,6 +76,7 @@ struct drain {
     struct deal deal;
     size_t left_count;    /* of tasks that stay on the node */
     size_t missing_count; /* of nodes that could not take part */
+    const char *exposure; /* the failure that it would expose, if it breaks the reserve */
 };
 
 static size_t count_left(const struct drain *drain, const struct deal *deal)
@@ -85,7 +87,27 @@ static size_t count_left(const struct drain *drain, const struct deal *deal)
     return count;
 }
 
-/* The shortest of a few, on the last look. Only nodes that hold one charter can make a deal. */
+static const char *find_exposure(const struct drainage *drainage, const struct drain *drain)
+{
+    struct readiness now = {drainage->session->charter};
+    for (size_t n = 0; n < drainage->looks.count; n++)
+        if (drainage->looks.items[n].sighting)
+            readiness_add(&now, drainage->asked.items[n], drainage->looks.items[n].sighting);
+    const char *exposure = readiness_after_drain(&now, &drain->excerpt, &drain->deal, &drainage->session->arena);
+    readiness_free(&now);
+    return exposure;
+}
+
+static bool beats(const struct drain *first, const struct drain *second)
+{
+    if (first->left_count != second->left_count)
+        return first->left_count < second->left_count;
+    if (!first->exposure != !second->exposure)
+        return !first->exposure;
+    return first->deal.steps.count < second->deal.steps.count;
+}
+
+/* The best of a few, on the last look. Only nodes that hold one charter can make a deal. */
 static struct drain plan(struct drainage *drainage, bool needs_one_charter)
 {
     struct drain drain = {.left_count = SIZE_MAX};
@@ -99,17 +121,19 @@ static struct drain plan(struct drainage *drainage, bool needs_one_charter)
     excerpt_open(&drain.excerpt, 0);
 
     for (size_t i = 0; i < PLANS_COMPARED; i++) {
-        struct deal deal =
+        struct drain rival = drain;
+        rival.deal =
             drain_plan(&drain.excerpt.cluster, 0, rng_next(&drainage->rng), WORK_OF_A_PLAN);
-        const size_t left_count = count_left(&drain, &deal);
-        if (left_count < drain.left_count ||
-            (left_count == drain.left_count && deal.steps.count < drain.deal.steps.count)) {
-            const struct deal beaten = drain.deal;
-            drain.deal = deal, drain.left_count = left_count;
-            deal = beaten;
+        rival.left_count = count_left(&drain, &rival.deal);
+        rival.exposure = rival.left_count ? NULL : find_exposure(drainage, &rival);
+        if (beats(&rival, &drain)) {
+            vec_free(&drain.deal.steps);
+            drain = rival;
+        } else {
+            vec_free(&rival.deal.steps);
         }
-        vec_free(&deal.steps);
-        if (!drain.left_count && drain.deal.steps.count == looks[0].sighting->wire->n_residents)
+        if (!drain.left_count && !drain.exposure &&
+            drain.deal.steps.count == looks[0].sighting->wire->n_residents)
             break;
     }
     return drain;
@@ -124,7 +148,10 @@ static void drain_free(struct drain *drain)
 static const char *explain(struct drainage *drainage, const struct drain *drain)
 {
     struct session *session = drainage->session;
-    const char *cause = obstacle_to_drain(&drain->excerpt, session->charter, &session->arena);
+    const char *cause =
+        drain->exposure
+            ? arena_format(&session->arena, "without it, %s; --force gives up that reserve", drain->exposure)
+            : obstacle_to_drain(&drain->excerpt, session->charter, &session->arena);
     return drain->missing_count
                ? arena_format(&session->arena, "%s; nodes left out as silent or busy: %zu", cause,
                               drain->missing_count)
@@ -143,7 +170,7 @@ static struct quoted node_name(const struct drainage *drainage)
     return text_quoted(charter_member(drainage->session->charter, drainage->asked.items[0])->name);
 }
 
-bool drainage_check(struct drainage *drainage, struct error *error)
+bool drainage_check(struct drainage *drainage, bool is_forced, struct error *error)
 {
     const uint64_t end_ms = clock_now_ms() + drainage->session->patience_ms;
     for (;; clock_sleep_ms(LOOK_AGAIN_MS)) {
@@ -153,7 +180,9 @@ bool drainage_check(struct drainage *drainage, struct error *error)
                              "off for good, use `colloc fence`",
                              node_name(drainage).text);
         struct drain drain = plan(drainage, false);
-        const bool is_possible = drain.left_count == 0;
+        const bool is_possible = drain.left_count == 0 && (is_forced || !drain.exposure);
+        if (is_possible && drain.exposure)
+            SESSION_NOTE(drainage->session, "this breaks the reserve: %s", drain.exposure);
         const bool is_refused =
             !is_possible && (!may_improve(drainage, &drain) || clock_now_ms() >= end_ms);
         if (is_refused)

@@ -35,8 +35,9 @@ void drainage_close(struct drainage *drainage);
 /* The node as it says it is now; NULL if it does not answer. It lasts until the next call. */
 const struct sighting *drainage_look(struct drainage *drainage);
 
-/* Changes nothing. The answer is no unless every task of the node has somewhere to go. */
-bool drainage_check(struct drainage *drainage, struct error *error);
+/* Changes nothing. The answer is no unless every task of the node has somewhere to go, and
+ * the pool keeps its reserve or the drain is forced. */
+bool drainage_check(struct drainage *drainage, bool is_forced, struct error *error);
 
 /* Once the charter says that it is draining: until it is empty, with no handover unsettled. */
 bool drainage_run(struct drainage *drainage, uint64_t limit_ms, struct error *error);

@@ -12,6 +12,7 @@ enum { DEFAULT_NODE_PORT = 7460, DEFAULT_COORDINATOR_PORT = 7461 };
 struct founding {
     const char *folder, *name, *resources;
     const struct rules *rules;
+    uint64_t failures;
 };
 
 struct invitee {

@@ -96,7 +96,7 @@ static void compare_settings(struct session *session, wire_charter ours, wire_ch
     ours.n_members = theirs.n_members = ours.n_mandates = theirs.n_mandates = 0;
     if (!are_equal(&session->arena, &ours.base, &theirs.base))
         SESSION_NOTE(session,
-                     "the sides differ on rules, scales or rate limits; this side's are kept");
+                     "the sides differ on rules, failures, scales or rate limits; this side's are kept");
 }
 
 static void merge(struct session *session, struct draft *draft, const struct charter *rival)

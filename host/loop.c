@@ -13,6 +13,10 @@ enum { BATCH_MESSAGES = 256 };
 /* So that a role that writes as soon as it is made cannot spin on a full disk. */
 enum { REST_AFTER_FAILED_WRITE_MS = 100 };
 
+/* A node dials its neighbours and the partners of its deals. All others, and the warden, dial every
+ * node. */
+enum { NODE_LINKS = 32 };
+
 struct loop {
     struct loop_setup setup;
     struct role *role;
@@ -35,7 +39,12 @@ static void carry_out(struct loop *loop, const struct effects *effects)
 
 static void follow_role(struct loop *loop)
 {
-    transport_follow(loop->setup.transport, role_charter(loop->role), role_counters(loop->role));
+    const struct charter *charter = role_charter(loop->role);
+    const member_id id = loop->setup.identity->id;
+    const wire_member *self = charter_member(charter, id);
+    const bool dials_few = self && self->role == WIRE__ROLE__NODE && charter->warden != id;
+    transport_follow(loop->setup.transport, charter, role_counters(loop->role));
+    transport_limit_links(loop->setup.transport, dials_few ? NODE_LINKS : LINKS_TO_ALL);
 }
 
 static void step(struct loop *loop, struct event event)

@@ -60,6 +60,7 @@ void roster_describe(struct session *session, json_t *document)
                  counts_migrations ? document_money(charter->rules.horizon_micro) : json_null());
     document_set(document, "migration_cost",
                  counts_migrations ? document_money(terms->migration_cost_micro) : json_null());
+    document_set(document, "failures", document_count(terms->failures));
     document_set(document, "scales", amounts_document(terms, charter->scales.scale_milli));
     document_set(document, "requests_per_second", document_count(terms->requests_per_second));
     document_set(document, "evictions_per_second", document_count(terms->evictions_per_second));

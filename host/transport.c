@@ -30,7 +30,7 @@ struct transport {
     uint64_t last_route;
 
     TAILQ_HEAD(, contact) links; /* the first is the longest unused */
-    size_t link_count, max_links;
+    size_t link_count, link_limit, max_links;
     uint64_t dials;
     struct redial_pace pace;
 };
@@ -67,7 +67,7 @@ static bool link_open(struct transport *transport, struct contact *contact, cons
     const wire_member *member = charter_member(transport->charter, contact->id);
     if (!member || !address)
         return false;
-    if (transport->link_count == transport->max_links)
+    if (transport->link_count == transport->link_limit)
         link_close(transport, TAILQ_FIRST(&transport->links));
     /* ZeroMQ tries only one of a name's addresses, so the two families take turns. */
     void *socket = curve_dial(transport->context, &transport->self, member->link_key.data, address,
@@ -293,6 +293,13 @@ bool transport_wake_on(struct transport *transport, int fd, struct error *error)
     return poller_wake_on(&transport->poller, fd) || error_set_errno(error, "cannot wait");
 }
 
+void transport_limit_links(struct transport *transport, size_t limit)
+{
+    transport->link_limit = MIN(limit, transport->max_links);
+    while (transport->link_count > transport->link_limit)
+        link_close(transport, TAILQ_FIRST(&transport->links));
+}
+
 void transport_follow(struct transport *transport, const struct charter *charter,
                       uint64_t *counters)
 {
@@ -350,6 +357,7 @@ struct transport *transport_new(const struct identity *self, size_t max_links, s
     struct transport *transport = alloc_zeroed(1, sizeof *transport);
     transport->self = *self;
     transport->max_links = MIN(max_links, (files - SPARE_FILES) / FILES_PER_LINK);
+    transport->link_limit = transport->max_links;
     TAILQ_INIT(&transport->links);
     libzmq.msg_init(&transport->routing_id);
     libzmq.msg_init(&transport->body);

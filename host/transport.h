@@ -16,6 +16,9 @@ struct transport;
 struct transport *transport_new(const struct identity *self, size_t max_links, struct error *error);
 void transport_destroy(struct transport **transport);
 
+/* From now on it keeps no more than this either. */
+void transport_limit_links(struct transport *transport, size_t limit);
+
 /* Whom to admit and by which keys to dial, and where to count refusals (by enum counter). Both are
  * borrowed until the next call, and must be set before any message moves. */
 void transport_follow(struct transport *transport, const struct charter *charter,

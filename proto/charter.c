@@ -151,6 +151,7 @@ static const char *enrol(struct charter *charter, uint32_t position, struct name
     if (charter_member(charter, id))
         return "has the key of another";
     id_index_put(&charter->positions, id, position);
+    charter->fenced_count += member->removed && member->role == WIRE__ROLE__NODE;
     if (member->removed)
         return NULL;
     if (name_index_get(&names[member->role], member->name) != INDEX_NONE)
@@ -178,6 +179,9 @@ static bool read_roster(struct charter *charter, struct error *error)
         name_index_free(&names[role]);
     if (charter->nodes.count)
         qsort(charter->nodes.items, charter->nodes.count, sizeof(member_id), rising_ids);
+    for (size_t i = 0; charter->terms->failures && !charter->warden && i < charter->nodes.count; i++)
+        if (!charter_member(charter, charter->nodes.items[i])->draining)
+            charter->warden = charter->nodes.items[i];
     return !fault;
 }
 

@@ -18,7 +18,7 @@ struct charter {
     struct scales scales;
     VEC(member_id) nodes; /* those not fenced, in rising order */
     size_t fenced_count;
-    member_id warden; /* the first of them that is not drained; zero if no reserve is kept */
+    member_id warden; /* the first node that is not drained; zero if no reserve is kept */
     struct id_index positions;
     struct arena arena;
 };

@@ -114,8 +114,8 @@ static wire_refusal judge(const struct warden *warden, struct outlook *outlook,
     bool is_alone = true;
     for (size_t i = 0; i < warden->survey.count; i++) {
         const struct doubt *doubt = &warden->doubts[i];
-        const struct surveyed *seen = &warden->survey.nodes[i];
-        if (!doubt->is_open || (surveyed_is_silent(seen) && !doubt->leader))
+        const bool is_absent = outlook->nodes[i].id == NO_NODE;
+        if (!doubt->is_open || (is_absent && !doubt->leader))
             continue;
         if (!doubt->worst)
             return WIRE__REFUSAL__BUSY;

@@ -83,6 +83,7 @@ static bool sign_charter(struct cast *cast, const struct cast_terms *terms, stru
     const struct inventory *inventory = cast->inventory;
     const struct identity *founder = &cast->members[cast->administrator].identity;
     struct draft draft = draft_found("swarm", founder, terms->rules, founder->id);
+    draft.terms->failures = terms->failures;
     if (!terms->limits_rates)
         draft.terms->requests_per_second = draft.terms->evictions_per_second = UNLIMITED_PER_SECOND;
     const struct scales scales = scales_of(&inventory->cluster, terms->rules->weight);

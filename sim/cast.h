@@ -32,6 +32,7 @@ struct cast_terms {
     const char *const *addresses;   /* of the members that listen */
     const wire_failover *failovers; /* of the tasks; NULL for `fenced` */
     bool limits_rates;              /* as any pool does */
+    uint32_t failures;
 };
 
 /* Refuses an inventory that is past a limit of a live pool. The cast is to be freed either way. */

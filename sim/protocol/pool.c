@@ -35,7 +35,8 @@ static bool make_cast(struct pool *pool, const struct inventory *inventory,
     struct cast_terms cast_terms = {.rules = terms->rules,
                                     .agent = terms->agent,
                                     .addresses = addresses,
-                                    .failovers = pool->failovers};
+                                    .failovers = pool->failovers,
+ .failures = terms->failures};
     draw_secret(&rng, cast_terms.secret);
     const bool done = cast_make(&pool->cast, inventory, &cast_terms, error);
     arena_free(&arena);
@@ -295,4 +296,13 @@ uint32_t pool_home(const struct pool *pool, size_t task)
     const member_id node = checker_home(pool->checker, agent_of_task(pool, task)->identity.id,
                                         pool->resubmits[task].task);
     return node ? id_index_get(&pool->cast.positions, node) : NO_NODE;
+}
+
+uint32_t *pool_homes(const struct pool *pool)
+{
+    const size_t count = pool->cast.inventory->cluster.task_count;
+    uint32_t *homes = alloc_zeroed(count, sizeof *homes);
+    for (size_t task = 0; task < count; task++)
+        homes[task] = pool_home(pool, task);
+    return homes;
 }

@@ -12,6 +12,7 @@ struct pool_terms {
     uint64_t seed;
     bool mixes_failover; /* else every task is `fenced` */
     FILE *trace;
+    uint32_t failures;
 };
 
 struct pool {
@@ -67,3 +68,5 @@ const wire_pool *pool_ask_coordinator(struct pool *pool);
 
 /* The position of the node that holds the task; NO_NODE if none does. */
 uint32_t pool_home(const struct pool *pool, size_t task);
+/* That of every task; to be freed. */
+uint32_t *pool_homes(const struct pool *pool);

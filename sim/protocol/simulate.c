@@ -1,6 +1,7 @@
 #include "sim/protocol/simulate.h"
 
 #include "base/clock.h"
+#include "core/reserve.h"
 #include "sim/ledger.h"
 #include "sim/protocol/nemesis.h"
 
@@ -37,9 +38,7 @@ static void end_run(struct run *run, enum stop_reason reason)
 static int128 present_cost(const struct pool *pool)
 {
     const struct cluster *cluster = &pool->cast.inventory->cluster;
-    uint32_t *placement = alloc_zeroed(cluster->task_count, sizeof *placement);
-    for (size_t task = 0; task < cluster->task_count; task++)
-        placement[task] = pool_home(pool, task);
+    uint32_t *placement = pool_homes(pool);
     const int128 cost_micro = placement_cost(cluster, placement);
     free(placement);
     return cost_micro;
@@ -123,9 +122,7 @@ static void expect_no_move(struct run *run)
 {
     const struct inventory *inventory = run->pool.cast.inventory;
     struct cluster cluster = inventory->cluster;
-    cluster.homes = alloc_zeroed(cluster.task_count, sizeof *cluster.homes);
-    for (size_t task = 0; task < cluster.task_count; task++)
-        cluster.homes[task] = pool_home(&run->pool, task);
+    cluster.homes = pool_homes(&run->pool);
     struct snapshot *nodes = snapshots_new(&cluster);
     VEC(const struct snapshot *) empty = {0};
     for (size_t n = 0; n < cluster.machine_count; n++)
@@ -176,6 +173,19 @@ static void read_journals(struct run *run)
     ledger_free(&ledger);
 }
 
+static int128 price_of_spares(const struct run *run)
+{
+    const struct cluster *cluster = &run->pool.cast.inventory->cluster;
+    uint32_t *homes = pool_homes(&run->pool);
+    struct reserve reserve = reserve_of_placement(cluster, homes, run->options->failures);
+    int128 price_micro = 0;
+    VEC_EACH(spare, &reserve.spares)
+        price_micro += cluster->machines[*spare].price_micro;
+    reserve_free(&reserve);
+    free(homes);
+    return price_micro;
+}
+
 static void conclude(struct run *run)
 {
     struct simulation *simulation = run->simulation;
@@ -194,6 +204,7 @@ static void conclude(struct run *run)
     for (size_t c = 0; c < COUNTER_COUNT; c++)
         simulation->counters[c] = world_count(world, (enum counter)c);
     memcpy(simulation->faults, world->faults, sizeof simulation->faults);
+    simulation->spares_micro = run->options->failures ? price_of_spares(run) : 0;
     simulation->events = world->events;
     run->now.cost_micro = present_cost(&run->pool);
     vec_push(&history->trajectory, run->now);
@@ -214,7 +225,8 @@ bool simulate_protocol(const struct inventory *inventory, const struct simulatio
                   is_harsh ? HARSH_WORK_PER_TASK : 0},
         .seed = options->seed,
         .mixes_failover = is_harsh,
-        .trace = options->trace};
+        .trace = options->trace,
+ .failures = options->failures};
     *simulation = (struct simulation){0};
     struct run run = {options, simulation, .start_seconds = clock_now_seconds()};
     run.nemesis.pool = &run.pool;

@@ -239,6 +239,7 @@ static bool open_stage(struct stage *stage, const struct inventory *inventory,
                        const struct swarm_options *options, struct error *error)
 {
     stage->is_kept = options->keep != NULL;
+    stage->failures = options->failures;
     const struct agent_config agent = {options->solver,
                                        stage->is_kept ? DEFAULT_LOST_AFTER_MS : LOST_AFTER_MS};
     return stage_open(stage, inventory, options->rules, &agent, error) &&
