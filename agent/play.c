@@ -107,7 +107,8 @@ static void try_targets(struct agent *agent, size_t source, struct spares spares
     const struct view *view = &agent->view;
     struct note *note = &view->notes[source];
     const size_t node_count = view->survey.count;
-    const bool tries_all = !note->cleared_at || note->was_held_back || view->clock - note->cleared_at >= node_count;
+    const bool tries_all =
+        !note->cleared_at || note->was_held_back || view->clock - note->cleared_at >= node_count;
     const size_t count = tries_all ? node_count : view->clock - note->cleared_at;
     if (tries_all)
         note->gave_up = note->lacked_spare = note->was_held_back = false;

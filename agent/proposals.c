@@ -69,7 +69,7 @@ bool proposals_send_excerpt(struct agent *agent, const struct excerpt *excerpt,
                             const struct deal *deal, size_t leader)
 {
     return send_to(agent, excerpt_propose(excerpt, deal, &agent->proposal.arena),
-            excerpt->nodes.items[leader].id);
+                   excerpt->nodes.items[leader].id);
 }
 
 /* A refused deal costs nearly as much as one that is made. So, as TCP does, agents slow down

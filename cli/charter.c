@@ -206,7 +206,9 @@ static void add_amendment_options(struct command_line *line, struct amendment *a
 bool command_charter(struct command_line *line, struct error *error)
 {
     struct pool_command command = {0};
-    struct request request = {.amendment = {.migration_cost_micro = NO_MOVE_COST, .failures = FAILURES_STAY}, .rules = UINT_MAX};
+    struct request request = {
+        .amendment = {.migration_cost_micro = NO_MOVE_COST, .failures = FAILURES_STAY},
+        .rules = UINT_MAX};
     add_amendment_options(line, &request.amendment);
     option_choice(line, OPTION("rules", "NAME", "which moves are valid"),
                   choices_from(line, rules_name_at), &request.rules);

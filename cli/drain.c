@@ -72,8 +72,8 @@ static bool undo(struct pool_command *command, struct drainage *drainage, struct
     return pool_check_publication(command, REACH_ALL, error);
 }
 
-static bool drain(struct pool_command *command, struct drainage *drainage, const struct request *request,
-                  struct error *error)
+static bool drain(struct pool_command *command, struct drainage *drainage,
+                  const struct request *request, struct error *error)
 {
     if (!drainage_check(drainage, request->is_forced, error) ||
         !set_draining(command, drainage->asked.items[0], true, error))
@@ -108,7 +108,8 @@ bool command_drain(struct command_line *line, struct error *error)
     struct request request = {.wait_seconds = 300};
     option_operand(line, "NODE", &request.name);
     option_switch(line, "undo", "let it take tasks again", &request.undoes);
-    option_switch(line, "force", "even if the pool then survives fewer failures", &request.is_forced);
+    option_switch(line, "force", "even if the pool then survives fewer failures",
+                  &request.is_forced);
     option_seconds(line, OPTION("wait", "SECONDS", "for it to be empty"), &request.wait_seconds);
     pool_add_options(line, &command);
     return options_parse(line, error) && pool_run(&command, work, &request, error);

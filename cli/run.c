@@ -240,7 +240,8 @@ int128 run_lower_bound(const struct run *run, const uint32_t *placement)
 static bool report(const struct run *run, struct result *result, struct error *error)
 {
     const int128 bound_micro = run_lower_bound(run, result->homes);
-    json_t *failover = run->live_failures ? reserve_keep_spares(result, (uint32_t)run->live_failures) : NULL;
+    json_t *failover =
+        run->live_failures ? reserve_keep_spares(result, (uint32_t)run->live_failures) : NULL;
     json_t *document = result_document(result, run->options, bound_micro);
     if (failover)
         document_set(document, "failover", failover);

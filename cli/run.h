@@ -28,7 +28,8 @@ struct run {
     double time_limit_seconds; /* 0 for none */
     uint64_t quiet_trials;     /* N of --stop quiet:N; 0 plays to equilibrium */
     uint64_t tenant_count;     /* 0 leaves tasks unassigned; a command may set its own default */
-    uint64_t live_failures; /* that the charter of `swarm` or the protocol engine keeps a reserve for */
+    uint64_t
+        live_failures; /* that the charter of `swarm` or the protocol engine keeps a reserve for */
     struct {
         unsigned rules, solver, weight, arrivals;
         uint64_t degree, max_depth;

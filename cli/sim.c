@@ -82,7 +82,7 @@ static bool simulate(const void *context, uint64_t seed, struct simulation *simu
                                                .solver = run->solver,
                                                .seed = seed,
                                                .faults = sim->faults,
-.failures = (uint32_t)run->live_failures,
+                                               .failures = (uint32_t)run->live_failures,
                                                .quiet_trials = run->quiet_trials,
                                                .time_limit_seconds = run->time_limit_seconds,
                                                .trace = sim->trace,

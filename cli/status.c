@@ -106,7 +106,8 @@ static void print_reserve(const json_t *failover)
     if (strcmp(text_of(failover, "verdict"), "safe") != 0) {
         struct arena arena = {0};
         printf(": %s.\nAgents do not move tasks to mend that: add a node, undo a drain, or cancel "
-               "tasks", exposure_text(&arena, failover));
+               "tasks",
+               exposure_text(&arena, failover));
         arena_free(&arena);
     }
     puts(".");

@@ -44,7 +44,7 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
     const struct swarm_options options = {.program = launch->program,
                                           .rules = &run->rules,
                                           .solver = run->solver,
-.failures = (uint32_t)run->live_failures,
+                                          .failures = (uint32_t)run->live_failures,
                                           .time_limit_seconds = run->time_limit_seconds,
                                           .quiet_trials = run->quiet_trials,
                                           .progress = keep_playing,
@@ -137,7 +137,7 @@ static void note_ignored_inventory(struct launch *launch, const struct keep *kee
 static void note_ignored_options(struct launch *launch, const struct keep *keep)
 {
     static const char *const first_only[] = {
-        "out",     "rules", "weight",     "min-gain",   "solver",  "degree",  "max-depth",
+        "out",     "rules", "weight",     "min-gain",   "solver",  "degree",   "max-depth",
         "tenants", "stop",  "time-limit", "overcommit", "reserve", "max-fill", "failures"};
     if (launch->run.source.nodes_path || launch->run.source.tasks_path)
         note_ignored_inventory(launch, keep);

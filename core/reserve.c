@@ -116,14 +116,15 @@ struct reserve reserve_new(const struct failover_question *question)
     return reserve;
 }
 
-struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes, uint32_t failures)
+struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes,
+                                    uint32_t failures)
 {
     struct cluster placed = *cluster;
     placed.homes = homes;
     struct snapshot *nodes = snapshots_new(&placed);
-    const struct reserve reserve =
-        reserve_new(&(struct failover_question){nodes, cluster->machine_count, .together = cluster->together,
-                                                .failures = failures, .work_budget = WORK_OF_A_SECOND});
+    const struct reserve reserve = reserve_new(
+        &(struct failover_question){nodes, cluster->machine_count, .together = cluster->together,
+                                    .failures = failures, .work_budget = WORK_OF_A_SECOND});
     snapshots_destroy(&nodes, cluster->machine_count);
     return reserve;
 }

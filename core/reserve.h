@@ -18,7 +18,7 @@ bool reserve_is_kept(const struct failover_question *before, const struct snapsh
                      struct failover_answer *exposed);
 
 struct reserve {
-    uint32_t failures_held; /* proved with every node on; at most those asked for */
+    uint32_t failures_held;         /* proved with every node on; at most those asked for */
     struct failover_answer exposed; /* for one more, if that is fewer; else just the verdict safe */
     /* The empty nodes that are `on`, as rising positions. All the releasable ones may go at once,
      * and then no spare can be proved needless. A pool below its level releases none. */
@@ -28,5 +28,6 @@ struct reserve {
 /* It lets the dearest nodes go first; of equals, the smallest, and then the last. */
 struct reserve reserve_new(const struct failover_question *question);
 /* The same for a placement that is not live, on a second's work for each verdict. */
-struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes, uint32_t failures);
+struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes,
+                                    uint32_t failures);
 void reserve_free(struct reserve *reserve);

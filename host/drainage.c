@@ -93,7 +93,8 @@ static const char *find_exposure(const struct drainage *drainage, const struct d
     for (size_t n = 0; n < drainage->looks.count; n++)
         if (drainage->looks.items[n].sighting)
             readiness_add(&now, drainage->asked.items[n], drainage->looks.items[n].sighting);
-    const char *exposure = readiness_after_drain(&now, &drain->excerpt, &drain->deal, &drainage->session->arena);
+    const char *exposure =
+        readiness_after_drain(&now, &drain->excerpt, &drain->deal, &drainage->session->arena);
     readiness_free(&now);
     return exposure;
 }
@@ -150,7 +151,8 @@ static const char *explain(struct drainage *drainage, const struct drain *drain)
     struct session *session = drainage->session;
     const char *cause =
         drain->exposure
-            ? arena_format(&session->arena, "without it, %s; --force gives up that reserve", drain->exposure)
+            ? arena_format(&session->arena, "without it, %s; --force gives up that reserve",
+                           drain->exposure)
             : obstacle_to_drain(&drain->excerpt, session->charter, &session->arena);
     return drain->missing_count
                ? arena_format(&session->arena, "%s; nodes left out as silent or busy: %zu", cause,

@@ -48,7 +48,7 @@ static const wire_resident *resident_of(const struct readiness *readiness, const
 }
 
 static void describe_exposure(const struct readiness *readiness,
-                                 const struct failover_answer *answer, json_t *document)
+                              const struct failover_answer *answer, json_t *document)
 {
     json_t *stranded = json_array();
     VEC_EACH(task, &answer->stranded) {
@@ -72,10 +72,11 @@ json_t *readiness_document(const struct readiness *readiness, const char *stale)
     struct reserve reserve = stale ? (struct reserve){0} : reserve_new(&question);
     json_t *document = json_object();
     document_set(document, "failures", document_count(question.failures));
-    document_set(document, "failures_held", stale ? json_null() : document_count(reserve.failures_held));
+    document_set(document, "failures_held",
+                 stale ? json_null() : document_count(reserve.failures_held));
     document_set(document, "stale", stale ? json_string(stale) : json_null());
     document_set(document, "warden", name_of(charter, charter->warden));
-    describe_exposure(readiness, &reserve.exposed,                                document);
+    describe_exposure(readiness, &reserve.exposed, document);
     document_set(document, "spare_nodes",
                  names_at(readiness, reserve.spares.items, reserve.spares.count));
     document_set(document, "release",
@@ -95,7 +96,7 @@ static const struct task *original_of(const struct excerpt *excerpt, const struc
 }
 
 static struct snapshot *foresee_drain(const struct readiness *now, const struct excerpt *excerpt,
-                                const struct deal *deal)
+                                      const struct deal *deal)
 {
     struct snapshot *after = alloc_zeroed(now->nodes.count, sizeof *after);
     struct id_index positions = {0};
@@ -105,7 +106,8 @@ static struct snapshot *foresee_drain(const struct readiness *now, const struct 
     }
     VEC_EACH(step, &deal->steps) {
         const struct task *task = original_of(excerpt, step->task);
-        snapshot_remove(&after[id_index_get(&positions, excerpt->nodes.items[step->from].id)], task);
+        snapshot_remove(&after[id_index_get(&positions, excerpt->nodes.items[step->from].id)],
+                        task);
         snapshot_add(&after[id_index_get(&positions, excerpt->nodes.items[step->to].id)], task);
     }
     snapshot_free(&after[0]);

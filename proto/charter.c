@@ -179,7 +179,8 @@ static bool read_roster(struct charter *charter, struct error *error)
         name_index_free(&names[role]);
     if (charter->nodes.count)
         qsort(charter->nodes.items, charter->nodes.count, sizeof(member_id), rising_ids);
-    for (size_t i = 0; charter->terms->failures && !charter->warden && i < charter->nodes.count; i++)
+    for (size_t i = 0; charter->terms->failures && !charter->warden && i < charter->nodes.count;
+         i++)
         if (!charter_member(charter, charter->nodes.items[i])->draining)
             charter->warden = charter->nodes.items[i];
     return !fault;

@@ -8,8 +8,8 @@
     X(TRIALS, trials)                                                                              \
     X(PROPOSALS, proposals)                                                                        \
     X(CONFLICTS, conflicts)                                                                        \
-    X(MOVES_HELD_BACK, moves_held_back) \
-    X(DEALS_CLEARED, deals_cleared) \
+    X(MOVES_HELD_BACK, moves_held_back)                                                            \
+    X(DEALS_CLEARED, deals_cleared)                                                                \
     X(ARRIVALS, arrivals)                                                                          \
     X(MOVES, moves)                                                                                \
     X(HANDOVERS, handovers)                                                                        \
@@ -31,7 +31,7 @@
     X(REFUSED_RATE, refused_rate)                                                                  \
     X(REFUSED_QUOTA, refused_quota)                                                                \
     X(REFUSED_DEALS, refused_deals)                                                                \
-    X(REFUSED_RESERVE, refused_reserve) \
+    X(REFUSED_RESERVE, refused_reserve)                                                            \
     X(REFUSED_CANCELS, refused_cancels)                                                            \
     X(REFUSED_DISK, refused_disk)                                                                  \
     /* Recovery. */                                                                                \

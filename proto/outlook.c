@@ -13,7 +13,8 @@ struct failover_question outlook_question(const struct charter *charter,
 bool outlook_open(struct outlook *outlook, const struct survey *survey,
                   const struct charter *charter)
 {
-    *outlook = (struct outlook){survey, charter, alloc_zeroed(survey->count, sizeof *outlook->nodes)};
+    *outlook =
+        (struct outlook){survey, charter, alloc_zeroed(survey->count, sizeof *outlook->nodes)};
     bool is_whole = true;
     for (size_t i = 0; i < survey->count; i++) {
         const struct surveyed *node = &survey->nodes[i];

@@ -12,7 +12,7 @@ struct surveyed {
     struct sighting *sighting; /* NULL until it has answered; its id is this one's position */
     uint64_t version;
     uint64_t round, answered_round; /* of the probes that go to it now, and of its last answer */
-    bool is_busy;   /* or in doubt */
+    bool is_busy;                   /* or in doubt */
     bool is_unwell;
     uint32_t unanswered;
     uint64_t silent_since_ms; /* while any probe is unanswered */

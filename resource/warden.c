@@ -73,9 +73,8 @@ void warden_see(struct node *node, const struct letter *letter)
 static void see_self(struct node *node)
 {
     const member_id self = node->role.identity.id;
-    const wire_envelope *envelope =
-        WIRE(envelope, .charter_digest = node->role.charter->digest,
-             .snapshot = node_snapshot(node, self, WIRE__ROLE__NODE));
+    const wire_envelope *envelope = WIRE(envelope, .charter_digest = node->role.charter->digest,
+                                         .snapshot = node_snapshot(node, self, WIRE__ROLE__NODE));
     envelope->snapshot->round = survey_find(&node->warden.survey, self)->round;
     warden_see(node, &(struct letter){peer_of(self), WIRE__ROLE__NODE, envelope});
 }

@@ -14,7 +14,7 @@ struct simulation_options {
     struct solver solver;
     uint64_t seed;
     enum fault_level faults;
-    uint32_t failures; /* that the pool keeps a reserve for */
+    uint32_t failures;         /* that the pool keeps a reserve for */
     uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
     double time_limit_seconds; /* of real time; 0 for none */
     FILE *trace;               /* or NULL */
@@ -27,7 +27,7 @@ struct simulation {
     char violation[1024];    /* the first broken promise; empty if all held */
     bool history_is_whole;   /* false if a task was lost and then found no room */
     bool history_is_tangled; /* restarts left its steps with no order that is safe */
-    int128 spares_micro; /* the price of the empty nodes that the reserve needs at the end */
+    int128 spares_micro;     /* the price of the empty nodes that the reserve needs at the end */
     uint64_t events;
     uint64_t faults[FAULT_COUNT], counters[COUNTER_COUNT];
 };

@@ -11,7 +11,7 @@ struct stage {
     struct crew crew;   /* beside the cast's members, without the administrator */
     VEC(int) listeners; /* held throughout, so that a daemon that restarts keeps its port */
     char *folder;
-    bool is_kept; /* set it and the folder before opening: the files are flushed, and stay */
+    bool is_kept;      /* set it and the folder before opening: the files are flushed, and stay */
     uint32_t failures; /* for the charter; set it before opening too */
     struct arena arena;
 };

@@ -11,7 +11,7 @@ struct swarm_options {
     const char *program; /* the path of colloc */
     const struct rules *rules;
     struct solver solver;
-    uint32_t failures; /* that the pool keeps a reserve for */
+    uint32_t failures;         /* that the pool keeps a reserve for */
     double time_limit_seconds; /* 0 for none */
     uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
     /* Called often. False interrupts the run. */

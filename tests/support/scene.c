@@ -82,15 +82,28 @@ void scene_run_seconds(struct scene *scene, double seconds)
     }
 }
 
+static void publish(struct scene *scene, struct draft *draft)
+{
+    pool_sign(&scene->pool, draft);
+    while (!pool_nag(&scene->pool))
+        world_run_for(scene->world, SECOND_US);
+}
+
 void scene_amend(struct scene *scene, const char *rules, char draining)
 {
     struct draft draft = draft_amend(pool_charter(&scene->pool));
     draft_set_rules(&draft, rules_named(rules));
     if (draining)
         draft_member(&draft, scene_node(scene, draining)->identity.id)->draining = true;
-    pool_sign(&scene->pool, &draft);
-    while (!pool_nag(&scene->pool))
-        world_run_for(scene->world, SECOND_US);
+    publish(scene, &draft);
+}
+
+void scene_keep_reserve(struct scene *scene, uint32_t failures)
+{
+    struct draft draft = draft_amend(pool_charter(&scene->pool));
+    draft.terms->failures = failures;
+    publish(scene, &draft);
+    scene_run_seconds(scene, 2);
 }
 
 struct process *scene_node(const struct scene *scene, char name)

@@ -26,6 +26,9 @@ void scene_run_seconds(struct scene *scene, double seconds);
 /* Changes the rules, and drains that node or none. The nodes must be running; they all take it. */
 void scene_amend(struct scene *scene, const char *rules, char draining);
 
+/* The same for the failures that it keeps a reserve for. The warden gets time to look around. */
+void scene_keep_reserve(struct scene *scene, uint32_t failures);
+
 struct process *scene_node(const struct scene *scene, char name);
 
 /* The name of the node that holds the task; '-' if none does. */
