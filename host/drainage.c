@@ -128,11 +128,10 @@ static struct drain plan(struct drainage *drainage, bool needs_one_charter)
         rival.left_count = count_left(&drain, &rival.deal);
         rival.exposure = rival.left_count ? NULL : find_exposure(drainage, &rival);
         if (beats(&rival, &drain)) {
-            vec_free(&drain.deal.steps);
-            drain = rival;
-        } else {
-            vec_free(&rival.deal.steps);
+            const struct drain beaten = drain;
+            drain = rival, rival = beaten;
         }
+        vec_free(&rival.deal.steps);
         if (!drain.left_count && !drain.exposure &&
             drain.deal.steps.count == looks[0].sighting->wire->n_residents)
             break;
