@@ -20,23 +20,21 @@ function planHeadline({report, result, countOf, hasStart}) {
   return saving < 0 ? `${action}, for ${monthly} more a month` : `${action}, at the same cost`;
 }
 
-function planSummary({result, countOf}) {
+function planSummary({result, nodes, countOf}) {
   const opened = countOf('opened'), spare = result.spare_nodes.length;
+  const idle = nodes.filter(node => node.outcome === 'idle' && node.state !== 'off').length;
   const mended = !breaksRules(result) && result.broken_rules_before;
-  return present([
-           result.migrations > 0 &&
-               `It takes ${
-                   counted(result.migrations, 'migration')}, and you can stop after any deal.`,
-           result.release.length > 0 &&
-               `In the end ${counted(result.release.length, 'empty node')} ` +
-                   'can be released.',
-           opened > 0 && `It brings ${counted(opened, 'node')} into use.`,
-           spare > 0 && `It keeps ${counted(spare, 'empty node')} on, and counts that cost.`,
-           mended > 0 && `It mends ${counted(mended, 'broken rule')}.`,
-           !breaksRules(result) && !result.unplaced.length &&
-               'Every task ends on a node, within the rules.',
-         ])
-      .join(' ');
+  const migrations = counted(result.migrations, 'migration');
+  const isSound = !breaksRules(result) && result.unplaced.length === 0;
+  const sentences = [
+    result.migrations > 0 && `It takes ${migrations}, and you can stop after any whole deal.`,
+    opened > 0 && `It brings ${counted(opened, 'node')} into use.`,
+    spare > 0 && `It keeps ${counted(spare, 'empty node')} on, and counts that cost.`,
+    mended > 0 && `It mends ${counted(mended, 'broken rule')}.`,
+    isSound && 'Every task ends on a node, within the rules.',
+    idle > 0 && `${counted(idle, 'node is', 'nodes are')} empty already, and can be released.`,
+  ];
+  return present(sentences).join(' ');
 }
 
 function omissionNotice({omitted}) {
@@ -52,19 +50,21 @@ function savingsSection({result, hasStart}) {
   const start = {migrations: 0, nodes_freed: 0, cost: result.cost_before};
   const against = key => [start, ...result.savings].map(row => [row.migrations, row[key]]);
   const x = {label: 'Migrations', whole: true};
+  const shape = result.savings.length < result.moves ? 'line' : 'step';  // not every deal is listed
   const freed = {
     title: 'Nodes freed against migrations',
     x,
-    y: {label: 'Nodes freed, less those opened', whole: true},
-    series: [{name: 'Nodes freed', shape: 'step', points: against('nodes_freed')}],
+    y: {label: 'Nodes', whole: true},
+    series: [{name: 'Freed, less any brought into use', shape, points: against('nodes_freed')}],
   };
   return hasStart && result.savings.length > 0 && {
     id: 'savings',
     tab: 'Savings',
     title: 'What the migrations buy',
-    lead: 'Drains and repairs come first, and then the deals that save most for each migration.',
+    lead: result.options.rules === 'deals' &&
+        'Drains and repairs come first, and then the deals that save most for each migration.',
     body: sideBySide(
-        lineChart(freed), costChart(result, 'Cost against migrations', x, against('cost'))),
+        lineChart(freed), costChart(result, 'Cost against migrations', x, against('cost'), shape)),
   };
 }
 

@@ -53,7 +53,7 @@ function faultsSection({faults, recoveries}) {
 function runListSection({result, runs}) {
   const columns = present([
     numberColumn('Seed', run => run.seed, String),
-    numberColumn('Cost/h', run => run.cost, formatMoney),
+    numberColumn('Cost/h', run => run.cost, moneyColumnFormat(runs.map(run => run.cost))),
     numberColumn('Trials', run => run.trials),
     numberColumn('Moves', run => run.moves),
     numberColumn('Migrations', run => run.migrations),

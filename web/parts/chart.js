@@ -18,7 +18,7 @@ function lineChart(chart) {
     const points = one.points.filter(isShown), band = (one.band ?? []).filter(isShown);
     return {...one, position, colour, points, band};
   });
-  const prepared = {height: 280, ...chart, series};
+  const prepared = {height: 250, ...chart, series};
   const save = () => saveFigure(chart.title, drawChart(prepared, SAVED_WIDTH_PX).drawing);
   const caption = html(
       'figcaption', {}, html('h3', {}, chart.title),

@@ -61,7 +61,7 @@ function drawBand({band, shape, colour}, plot) {
   return band.length > 1 && svg('path', {d: `${edge(1)}L${back}Z`, fill: colour, opacity: 0.16});
 }
 
-// In as many rows as it takes. One series needs none.
+// In as many rows as it takes.
 function drawLegend(allSeries, width) {
   const rowHeight = 20, keyWidth = 26;
   let x = 0, y = 8;
@@ -73,8 +73,8 @@ function drawLegend(allSeries, width) {
     x += entryWidth + 18;
     return [key, name];
   };
-  const entries = allSeries.length > 1 ? allSeries.map(entry) : [];
-  return {entries, height: entries.length ? y + rowHeight : 10};
+  const entries = allSeries.map(entry);
+  return {entries, height: y + rowHeight + 4};
 }
 
 const tickText = (axis, scale, value) => (axis.formatTick ?? formatTick)(value, scale);
@@ -103,7 +103,7 @@ function drawAxes(chart, plot) {
 function layOutPlot(chart, width, top) {
   const points = chart.series.flatMap(series => [...series.points, ...series.band]);
   const bottom = chart.height - 44;
-  const yScale = scaleFor(chart.y, points.flatMap(point => point.slice(1)), chart.height / 48);
+  const yScale = scaleFor(chart.y, points.flatMap(point => point.slice(1)), (bottom - top) / 34);
   const left = 28 + mostOf(yScale.ticks, y => textWidth(tickText(chart.y, yScale, y)));
   const xScale = scaleFor(chart.x, points.map(([x]) => x), Math.max((width - left) / 64, 2));
   const right = width - 6 - textWidth(tickText(chart.x, xScale, xScale.most)) / 2;
@@ -114,7 +114,7 @@ function layOutPlot(chart, width, top) {
 
 function drawChart(chart, width) {
   const legend = drawLegend(chart.series, width);
-  const height = chart.height + Math.max(legend.height - 28, 0);  // a long legend adds to it
+  const height = chart.height + legend.height;
   const plot = layOutPlot({...chart, height}, width, legend.height);
   const drawing = newDrawing(
       width, height, chart.title, legend.entries, drawAxes(chart, plot),

@@ -59,7 +59,7 @@ const nodesPerColumn = (count, width) => Math.ceil(count * NARROWEST_COLUMN_PX /
 
 // A path for each paint, however many columns there are.
 function drawColumns(columns, {resource, palette, pitch, height}) {
-  const gap = pitch >= 14 ? 3 : 1, seam = pitch >= 8 ? 0.75 : 0;
+  const gap = pitch >= 14 ? 3 : columns[0].length > 1 ? 0 : 1, seam = pitch >= 8 ? 0.75 : 0;
   const paths = new Map();
   const add = (paint, column, base, rise) => {
     const box =
@@ -84,15 +84,22 @@ function drawColumns(columns, {resource, palette, pitch, height}) {
     });
     if (loads.some(load => isOverfull(load, resource))) add('var(--bad)', column, height + 2, 3);
   });
-  return [...paths].map(([fill, d]) => svg('path', {d, fill}));
+  return [...paths].map(
+      ([fill, d]) => svg('path', {d, fill, 'shape-rendering': !seam && 'crispEdges'}));
+}
+
+// Without their domains, if they can still be told apart, and then without their middles.
+function shortNames(names) {
+  const hosts = names.map(name => name.replace(/(?<=.)\.[a-z].*/i, ''));
+  const shorten = ([...letters]) =>
+      letters.length > 18 ? [...letters.slice(0, 7), '…', ...letters.slice(-10)] : letters;
+  return (new Set(hosts).size === names.length ? hosts : names).map(name => shorten(name).join(''));
 }
 
 // Under the columns: level if they fit, else upright, and else not at all.
 function drawNodeNames(loads, pitch, top) {
   if (pitch < 13) return {names: [], height: 0};
-  const shorten = ([...letters]) =>
-      (letters.length > 16 ? ['…', ...letters.slice(-15)] : letters).join('');
-  const texts = loads.map(load => shorten(load.name));
+  const texts = shortNames(loads.map(load => load.name));
   const longest = mostOf(texts, textWidth), isLevel = longest < pitch - 4;
   const name = (text, i) => {
     const x = (i + 0.5) * pitch - 1.5;

@@ -25,6 +25,13 @@ const formatPercent = (share, decimals = 1) => `${formatNumber(100 * share, deci
 const withSign = (value, format) => (value > 0 ? '+' : '') + format(value);
 const formatSeconds = seconds => `${formatRounded(seconds, 3)} s`;
 
+// A formatMoney for a column of these amounts, whose points must line up.
+function moneyColumnFormat(amounts) {
+  const decimals =
+      mostOf([0, ...new Set(amounts)], amount => formatMoney(amount).split('.')[1].length);
+  return amount => formatNumber(amount, decimals, decimals);
+}
+
 function counted(count, noun, plural = `${noun}s`) {
   return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
 }

@@ -2,7 +2,7 @@
 //
 // dataTable({noun, rows, columns, searchText, total, startsGroup, pageRows, rest})
 //   A column:    {heading, cell(row)}, and perhaps `value(row)` to sort by and `class`: 'number'
-//                aligns right, and 'prose' wraps.
+//                aligns right, 'prose' wraps, and 'wraps' does so if the table is short of room.
 //   searchText   of a row; without it there is no search
 //   total        a last row that is always shown
 //   startsGroup  (row, previous): whether to rule a line above it. Cells get the answer too.
@@ -32,10 +32,16 @@ class DataTable {
     this.order = {};
     this.body = fitted('rows', ({onPaper}) => onPaper ? this.drawForPaper() : this.drawPage());
     this.status = html('span', {role: 'status'});
-    const turner = (label, pages) => html('button', {onclick: () => this.turn(pages)}, label);
+    const turner = (label, pages) =>
+        html('button', {onclick: () => this.turnTo(this.page + pages)}, label);
+    const onchange = event => this.turnTo(Math.floor(event.target.value) - 1);
+    this.pageBox =
+        html('input', {type: 'number', min: 1, 'aria-label': 'Page', title: 'Page', onchange});
     this.turners = [turner('Previous', -1), turner('Next', 1)];
     const isLong = table.rows.length > this.table.pageRows;
-    const pager = html('div', {class: 'pager'}, this.status, isLong && this.turners);
+    const isVast = table.rows.length > 5 * this.table.pageRows;
+    const controls = [this.turners[0], isVast && this.pageBox, this.turners[1]];
+    const pager = html('div', {class: 'pager'}, this.status, isLong && controls);
     this.box = table.searchText && table.rows.length > 10 && this.searchBox();
     const tools = (isLong || this.box) && html('div', {class: 'tools'}, this.box, pager);
     this.element = html('div', {class: 'card table'}, tools, this.body);
@@ -67,8 +73,8 @@ class DataTable {
     this.body.querySelector('[aria-sort] button').focus({preventScroll: true});
   }
 
-  turn(pages) {
-    this.page += pages;
+  turnTo(page) {
+    this.page = clamp(page, 0, Math.ceil(this.found.length / this.table.pageRows) - 1);
     refit(this.body);
   }
 
@@ -76,7 +82,7 @@ class DataTable {
   reveal(row) {
     if (this.box) this.search(this.box.value = '');
     this.revealed = row;
-    this.turn(Math.floor(this.found.indexOf(row) / this.table.pageRows) - this.page);
+    this.turnTo(Math.floor(this.found.indexOf(row) / this.table.pageRows));
     this.body.querySelector('.revealed').scrollIntoView({block: 'center'});
   }
 
@@ -106,6 +112,7 @@ class DataTable {
     const first = this.page * pageRows, end = Math.min(first + pageRows, count);
     const range = count > pageRows ? `${formatNumber(first + 1)}–${formatNumber(end)} of ` : '';
     this.status.textContent = range + counted(count, noun);
+    this.pageBox.value = this.page + 1;
     this.turners[0].disabled = first === 0;
     this.turners[1].disabled = end === count;
     const none = count === 0 && html('p', {class: 'note'}, `No ${noun} matches.`);

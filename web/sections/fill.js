@@ -10,9 +10,9 @@ function outcomeRuler(nodes, width) {
   const stretch = ([outcome, {label, tone}]) => {
     const count = nodes.filter(node => node.outcome === outcome).length;
     const text = `${label}: ${formatNumber(count)}`;
-    const fits = textWidth(text) < width * count / nodes.length;
+    const fits = words => textWidth(words) + 4 < width * count / nodes.length;
     const look = {class: tone, title: text, style: {flexGrow: count}};
-    return count > 0 && html('span', look, fits ? text : formatNumber(count));
+    return count > 0 && html('span', look, [text, formatNumber(count)].find(fits));
   };
   const style = {maxWidth: `${width}px`};
   return html('div', {class: 'outcomes', style}, Object.entries(OUTCOMES).map(stretch));

@@ -10,19 +10,24 @@ function movesSection({report, palette}, lead) {
       lastToLeave.get(move.from) === move;
   const tenant =
       move => [swatch(palette.colourOf(move.tenant)), named(report.tenants[move.tenant])];
+  const source =
+      move => [named(nodeName(move.from)), frees(move) && [' ', badge('good', 'now empty')]];
   const columns = [
     {heading: 'Deal', class: 'number', cell: (move, starts) => starts && html('b', {}, move.deal)},
     {heading: 'Step', class: 'number', cell: move => formatNumber(move.step)},
-    {heading: 'Task', cell: move => named(move.task)},
+    {heading: 'Task', class: 'wraps', cell: move => named(move.task)},
     {heading: 'Tenant', cell: tenant},
-    {heading: 'From', cell: move => named(nodeName(move.from))},
-    {heading: 'To', cell: move => named(nodeName(move.to))},
+    {heading: 'From', class: 'wraps', cell: source},
+    {heading: 'To', class: 'wraps', cell: move => named(nodeName(move.to))},
     {heading: 'Kind', cell: move => move.kind},
-    {heading: 'Effect', cell: move => frees(move) && badge('good', 'Empties its node')},
+
   ];
-  const searchText = move => [move.task, report.tenants[move.tenant], nodeName(move.from),
-                              nodeName(move.to), move.kind]
-                                 .join(' ');
+  const searchText =
+      ({task,
+        tenant,
+        from,
+        to,
+        kind}) => [task, report.tenants[tenant], nodeName(from), nodeName(to), kind].join(' ');
   const startsGroup = (move, previous) => move.deal !== previous.deal;
   const cut = report.moves_left_out > 0 &&
       ` These are the first; moves.csv has ${formatNumber(report.moves_left_out)} more.`;

@@ -5,6 +5,11 @@ function nodeCell(node) {
   return [named(node.name), details && html('small', {}, named(details))];
 }
 
+function priceColumn(nodes) {
+  return numberColumn(
+      'Price/h', node => node.price, moneyColumnFormat(nodes.map(node => node.price)));
+}
+
 function outcomeText(node) {
   const {label} = OUTCOMES[node.outcome];
   return node.outcome === 'freed' && node.emptied_by ? `${label} by deal ${node.emptied_by}` :
@@ -23,7 +28,7 @@ function nodeTable({report, nodes, palette, moments}) {
   const columns = [
     {heading: 'Node', value: node => node.name, cell: nodeCell},
     {heading: 'Outcome', value: node => node.rank, cell: outcome},
-    numberColumn('Price/h', node => node.price, formatMoney),
+    priceColumn(nodes),
     {heading: 'Tasks', class: 'number', value: node => node.after.tasks, cell: tasks},
     ...report.resources.map(resourceColumn),
   ];
@@ -43,7 +48,7 @@ function reasonsSection({nodes}) {
   const sentence = ({reason}) => `${reason[0].toUpperCase()}${reason.slice(1)}.`;
   const columns = [
     textColumn('Node', node => node.name),
-    numberColumn('Price/h', node => node.price, formatMoney),
+    priceColumn(rows),
     proseColumn('Why it stays', node => withCode(sentence(node))),
   ];
   const searchText = node => `${node.name} ${node.reason}`;

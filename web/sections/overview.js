@@ -32,12 +32,11 @@ function migrationsTile({report, result}, moveNoun) {
 
 function gapTile({result}) {
   const label = 'Gap to the bound', {cost, lower_bound: bound} = result;
-  if (breaksRules(result)) return {label, value: 'None', detail: 'while a rule is broken'};
+  if (breaksRules(result)) return {label, value: '–', detail: 'no bound while a rule is broken'};
   if (result.optimal) return {label, value: 'Optimal', detail: 'no placement costs less'};
-  const detail = `no placement costs under ${formatMoney(bound)} an hour`;
-  // Rounded up, so that only a cost at the bound shows as none.
-  const gap = Math.ceil((cost / bound - 1) * 1000 - 1e-9) / 1000;
-  return {label, value: bound > 0 ? formatPercent(gap) : '–', detail};
+  const gap = cost / bound - 1, detail = `at most ${formatMonthly(cost - bound)} a month to gain`;
+  const value = gap > 0 && gap < 0.001 ? '< 0.1%' : formatPercent(gap);
+  return {label, value: bound > 0 ? value : '–', detail};
 }
 
 function costBars({result, hasStart}) {
@@ -47,10 +46,11 @@ function costBars({result, hasStart}) {
     !breaksRules(result) && {label: 'Lower bound', cost: result.lower_bound, kind: 'bound'},
   ]);
   const most = mostOf(bars, bar => bar.cost) || 1;
+  const hourly = moneyColumnFormat(bars.map(bar => bar.cost));
   const row = ({label, cost, kind}) => html(
       'tr', {}, html('th', {scope: 'row'}, label),
       html('td', {}, html('i', {class: kind, style: {width: `${100 * cost / most}%`}})),
-      html('td', {class: 'number'}, formatMoney(cost)),
+      html('td', {class: 'number'}, hourly(cost)),
       html('td', {class: 'number'}, formatMonthly(cost)));
   const headings = ['Cost', '', 'An hour', 'A month'].map(text => html('th', {}, text));
   const head = html('thead', {}, html('tr', {}, headings));

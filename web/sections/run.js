@@ -19,10 +19,10 @@ function cutShortNotice(result) {
 }
 
 // `points` are [x, cost an hour].
-function costChart(result, title, x, points) {
+function costChart(result, title, x, points, shape = 'step') {
   const level = [points[0], points.at(-1)].map(([at]) => [at, result.lower_bound]);
   const series = present([
-    {name: 'Cost', shape: 'step', points},
+    {name: 'Cost', shape, points},
     !breaksRules(result) && {name: 'Lower bound', shape: 'step', isGuide: true, points: level},
   ]);
   const y = {label: 'Cost an hour', fromZero: true, format: formatMoney};
