@@ -82,13 +82,28 @@ static bool convert(const char *path, const struct signature *encoding, char **b
                      encoding == &windows_1252 ? "text" : encoding->name);
 }
 
+static bool refuse_container(const char *path, const char *bytes, size_t size_bytes,
+                             struct error *error)
+{
+    const struct signature *container =
+        signature_of(bytes, size_bytes, containers, COUNT_OF(containers));
+    return !container || error_set(error, ERROR_INPUT, "%s: is %s", path, container->name);
+}
+
+bool encoding_sniff(const char *path, const char *bytes, size_t size_bytes,
+                    struct unicode_form *form, struct error *error)
+{
+    const struct signature *encoding = encoding_of(bytes, size_bytes);
+    *form = (struct unicode_form){encoding == &windows_1252 ? utf8.name : encoding->name,
+                                  encoding->size_bytes};
+    return refuse_container(path, bytes, size_bytes, error);
+}
+
 static bool decode(const char *path, struct decoded *decoded, size_t size_bytes,
                    struct error *error)
 {
-    const struct signature *container =
-        signature_of(decoded->text, size_bytes, containers, COUNT_OF(containers));
-    if (container)
-        return error_set(error, ERROR_INPUT, "%s: is %s", path, container->name);
+    if (!refuse_container(path, decoded->text, size_bytes, error))
+        return false;
     const struct signature *encoding = encoding_of(decoded->text, size_bytes);
     decoded->is_guessed = encoding == &windows_1252;
     if (encoding != &utf8 && !convert(path, encoding, &decoded->text, &size_bytes, error))

@@ -1,6 +1,8 @@
 /* Text files, in the encodings that editors and spreadsheets save. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 struct decoded {
@@ -9,3 +11,13 @@ struct decoded {
 };
 
 bool encoding_read_file(const char *path, struct decoded *decoded, struct error *error);
+
+struct unicode_form {
+    const char *name; /* for iconv */
+    size_t mark_bytes;
+};
+
+/* For a file that is read in pieces: what its first bytes show, and UTF-8 if they show nothing.
+ * Fails if it is an archive or a workbook. */
+bool encoding_sniff(const char *path, const char *bytes, size_t size_bytes,
+                    struct unicode_form *form, struct error *error);
