@@ -1,7 +1,211 @@
+/* colloc bill */
+#include <ctype.h>
+
+#include "base/text.h"
+#include "cli/bill_table.h"
 #include "cli/commands.h"
+#include "cli/source.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+#include "core/weight.h"
+#include "formats/bill/charges.h"
+#include "formats/bill/focus.h"
+#include "formats/bill/statement.h"
+#include "formats/output_file.h"
+
+static const char *const split_names[] = {[SPLIT_NODE] = "node", [SPLIT_POOL] = "pool", NULL};
+static const char *const idle_names[] = {
+    [IDLE_SHARE] = "share", [IDLE_SEPARATE] = "separate", [IDLE_OMIT] = "omit", NULL};
+static const char *const detail_names[] = {
+    [BILL_BY_TENANT] = "tenant", [BILL_BY_TASK] = "task", NULL};
+
+struct request {
+    struct inventory_source source;
+    bool json;
+    unsigned split, idle, detail;
+    int64_t hours_micro, invoice_micro;
+    uint64_t decimals;
+    const char *csv_path, *focus_path;
+    char currency[4];
+    struct focus_heading heading;
+    struct inventory inventory;
+    struct bill bill;
+};
+
+static const char *parse_period(const char *text, void *target)
+{
+    return period_parse(text, target)
+               ? NULL
+               : "use a month, a day or a time in UTC, like 2026-11, 2026-11-05 or "
+                 "2026-11-05T14:00Z";
+}
+
+static const char *parse_currency(const char *text, void *target)
+{
+    char *code = target;
+    size_t length = 0;
+    for (; length < 3 && isalpha((unsigned char)text[length]); length++)
+        code[length] = (char)toupper((unsigned char)text[length]);
+    return length == 3 && !text[length] ? NULL : "use a code of three letters, like USD or EUR";
+}
+
+static void add_options(struct command_line *line, struct request *request)
+{
+    source_add_options(line, &request->source, &request->json);
+    option_horizon(line, OPTION("hours", "H", "how long to bill for (default: the period, or 1)"),
+                   &request->hours_micro);
+    option_custom(line, OPTION("period", "WHEN", "the month or day to bill, like 2026-11"),
+                  parse_period, &request->heading.period);
+    option_choice(line, OPTION("split", "HOW", "whose price a task shares"), split_names,
+                  &request->split);
+    option_choice(line, OPTION("idle", "HOW", "empty nodes that are not off"), idle_names,
+                  &request->idle);
+    option_money(line, OPTION("total", "AMOUNT", "spread this invoice in proportion to the prices"),
+                 &request->invoice_micro);
+    option_choice(line, OPTION("by", "WHAT", "a line for each"), detail_names, &request->detail);
+    option_count(line, OPTION("decimals", "N", "digits after the point; 2 for cents"), 0,
+                 MAX_BILL_DECIMALS, &request->decimals);
+    option_text(line, OPTION("csv", "FILE", "write the lines for a spreadsheet"),
+                &request->csv_path);
+    option_text(line, OPTION("focus", "FILE", "write the charges as FOCUS 1.2 and 1.3"),
+                &request->focus_path);
+    option_custom(line, OPTION("currency", "CODE", "of the prices, for --focus (default: USD)"),
+                  parse_currency, request->currency);
+    option_text(line, OPTION("provider", "NAME", "who sends the bill, for --focus"),
+                &request->heading.provider);
+    option_text(line, OPTION("account", "NAME", "the billing account, for --focus"),
+                &request->heading.account);
+}
+
+/* Without --period, the hours are those up to the last full one. */
+static void settle_period(struct request *request, const struct command_line *line)
+{
+    struct period *period = &request->heading.period;
+    const bool has_period = option_given(line, "period");
+    if (has_period && !option_given(line, "hours"))
+        request->hours_micro = (period->end - period->start) / HOUR_SECONDS * HOUR_MICRO;
+    const time_t seconds = (request->hours_micro * HOUR_SECONDS + HOUR_MICRO - 1) / HOUR_MICRO;
+    if (!has_period)
+        period->start = time(NULL) / HOUR_SECONDS * HOUR_SECONDS - seconds;
+    period->end = period->start + seconds;
+}
+
+static bool check_name(const char *option, const char *name, struct error *error)
+{
+    return text_is_name(name) ||
+           error_set(error, ERROR_INPUT, "--%s: %s is not printable text of at most %d bytes",
+                     option, text_quoted(name).text, MAX_NAME_BYTES);
+}
+
+static bool check_file(const struct request *request, const char *option, const char *path,
+                       struct error *error)
+{
+    const char *const inputs[] = {request->source.nodes_path, request->source.tasks_path, NULL};
+    if (!path || output_file_check(path, inputs, error))
+        return true;
+    error_prefix(error, "--%s", option);
+    return false;
+}
+
+static bool check_request(const struct request *request, struct error *error)
+{
+    if (request->csv_path && request->focus_path &&
+        strcmp(request->csv_path, request->focus_path) == 0)
+        return error_set(error, ERROR_INPUT, "--csv and --focus name one file; give each its own");
+    return check_name("provider", request->heading.provider, error) &&
+           check_name("account", request->heading.account, error) &&
+           check_file(request, "csv", request->csv_path, error) &&
+           check_file(request, "focus", request->focus_path, error);
+}
+
+static bool make_bill(struct request *request, struct error *error)
+{
+    cluster_weigh(&request->inventory.cluster, WEIGHT_SUM);
+    const struct bill_terms terms = {request->hours_micro, request->split, request->idle};
+    request->bill = bill_of_inventory(&request->inventory, terms);
+    switch (bill_settle(&request->bill, request->invoice_micro, (unsigned)request->decimals)) {
+    case SETTLED: break;
+    case SETTLEMENT_TOO_LARGE:
+        return error_set(error, ERROR_INPUT,
+                         "the total passes the limit of 15 digits; bill for fewer --hours");
+    case SETTLEMENT_TOO_FINE:
+        return error_set(error, ERROR_INPUT,
+                         "--total: %s has more decimals than the bill; raise --decimals",
+                         money_text(request->invoice_micro).text);
+    case SETTLEMENT_NO_COST:
+        return error_set(error, ERROR_INPUT,
+                         "--total: no node of %s that is billed has a price above 0, so there is "
+                         "nothing to spread it by",
+                         request->source.nodes_path);
+    }
+    return true;
+}
+
+static void print_notes(const struct request *request, struct command_line *line)
+{
+    const struct cluster *cluster = &request->inventory.cluster;
+    const size_t unplaced_count = request->bill.unbilled.count;
+    if (unplaced_count)
+        terminal_note(arena_format(&line->arena, "%zu of %zu tasks have no node, and pay nothing",
+                                   unplaced_count, cluster->task_count));
+    if (request->focus_path && !option_given(line, "currency"))
+        terminal_note("the FOCUS file says that the prices are in USD; --currency changes that");
+    if (request->focus_path && !option_given(line, "period"))
+        terminal_note(arena_format(&line->arena,
+                                   "the FOCUS file covers %s to %s; --period changes that",
+                                   time_text(request->heading.period.start).text,
+                                   time_text(request->heading.period.end).text));
+}
+
+static void print_csv(FILE *file, const void *content)
+{
+    const struct request *request = content;
+    bill_print_csv(file, &request->bill, request->detail);
+}
+
+static void print_focus(FILE *file, const void *content)
+{
+    const struct request *request = content;
+    focus_print(file, &request->bill, &request->heading);
+}
+
+static bool report(const struct request *request, struct error *error)
+{
+    if ((request->csv_path && !output_file_write(request->csv_path, print_csv, request, error)) ||
+        (request->focus_path &&
+         !output_file_write(request->focus_path, print_focus, request, error)))
+        return false;
+    json_t *document = document_new();
+    document_set(document, "options",
+                 json_pack("{ss ss}", "split", split_names[request->split], "idle",
+                           idle_names[request->idle]));
+    document_set(document, "hours", document_money(request->hours_micro));
+    bill_describe(document, &request->bill, request->detail);
+    document_print(document, request->json, bill_table_print);
+    json_decref(document);
+    return true;
+}
 
 bool command_bill(struct command_line *line, struct error *error)
 {
-    (void)line;
-    return error_set(error, ERROR_INPUT, "`colloc bill` is not built yet");
+    struct request request = {.source.keeps_oversized = true,
+                              .hours_micro = HOUR_MICRO,
+                              .invoice_micro = NO_INVOICE,
+                              .decimals = MAX_BILL_DECIMALS,
+                              .currency = "USD",
+                              .heading = {.provider = "colloc", .account = "pool"}};
+    request.heading.currency = request.currency;
+    add_options(line, &request);
+    if (!options_parse(line, error) || !check_request(&request, error))
+        return false;
+    settle_period(&request, line);
+    bool done =
+        source_load(&request.source, &request.inventory, error) && make_bill(&request, error);
+    if (done) {
+        print_notes(&request, line);
+        done = report(&request, error);
+    }
+    bill_free(&request.bill);
+    inventory_free(&request.inventory);
+    return done;
 }

@@ -1,0 +1,97 @@
+#include "cli/bill_table.h"
+
+#include <stdio.h>
+
+#include "base/numbers.h"
+#include "cli/table.h"
+
+enum { LEAST_DECIMALS = 2 };
+
+static int decimals_needed(const json_t *amount, int decimals)
+{
+    char text[48];
+    const char *end = text + snprintf(text, sizeof text, "%.*f", decimals, json_number_value(amount));
+    for (; decimals > LEAST_DECIMALS && end[-1] == '0'; end--)
+        decimals--;
+    return decimals;
+}
+
+/* Zeros that every row ends with are left off. Nothing is rounded, so the rows sum to the total. */
+static int decimals_shown(const json_t *document)
+{
+    const int most = (int)json_integer_value(json_object_get(document, "decimals"));
+    int shown = decimals_needed(json_object_get(document, "total"), most);
+    const char *name;
+    size_t i;
+    json_t *value;
+    json_object_foreach(json_object_get(document, "tenants"), name, value) {
+        const int needed = decimals_needed(value, most);
+        shown = MAX(shown, needed);
+    }
+    json_array_foreach(json_object_get(document, "lines"), i, value) {
+        const int needed = decimals_needed(json_object_get(value, "amount"), most);
+        shown = MAX(shown, needed);
+    }
+    return shown;
+}
+
+struct rows {
+    struct table table;
+    int decimals;
+    double total;
+};
+
+/* The alignment's last two columns are the amount and its share; `labels` fill the others. */
+static void add_row(struct rows *rows, const char *const *labels, const json_t *amount)
+{
+    for (size_t c = 0; rows->table.alignment[c + 2]; c++)
+        table_cell(&rows->table, "%s", labels[c]);
+    const double value = json_number_value(amount);
+    table_cell(&rows->table, "%.*f", rows->decimals, value);
+    table_cell(&rows->table, "%.1f%%", rows->total > 0 ? 100 * value / rows->total : 0);
+}
+
+static void add_tenants(struct rows *rows, const json_t *document)
+{
+    table_headings(&rows->table, (const char *const[]){"Tenant", "Tasks", "Amount", "Share"});
+    const char *name;
+    json_t *amount;
+    json_object_foreach(json_object_get(document, "tenants"), name, amount) {
+        const struct figure count = figure_of(json_object_get(document, "tenant_tasks"), name);
+        add_row(rows, (const char *const[]){name, count.text, ""}, amount);
+    }
+}
+
+static void add_tasks(struct rows *rows, const json_t *lines)
+{
+    table_headings(&rows->table,
+                   (const char *const[]){"Tenant", "Task", "Node", "Amount", "Share"});
+    size_t i;
+    json_t *line;
+    json_array_foreach(lines, i, line) {
+        const char *const labels[] = {text_of(line, "tenant"), text_of(line, "task"),
+                                      text_of(line, "node")};
+        add_row(rows, labels, json_object_get(line, "amount"));
+    }
+}
+
+void bill_table_print(const json_t *document)
+{
+    const json_t *lines = json_object_get(document, "lines");
+    const json_t *total = json_object_get(document, "total");
+    struct rows rows = {
+        {lines ? "lllrr" : "lrrr", true}, decimals_shown(document), json_number_value(total)};
+    if (lines)
+        add_tasks(&rows, lines);
+    else
+        add_tenants(&rows, document);
+    if (json_object_size(json_object_get(document, "idle_nodes")))
+        add_row(&rows, (const char *const[]){"(idle nodes)", "", ""},
+                json_object_get(document, "idle"));
+
+    char label[80];
+    const struct figure hours = figure_of(document, "hours");
+    snprintf(label, sizeof label, "Total for %s h", hours.text);
+    add_row(&rows, (const char *const[]){label, "", ""}, total);
+    table_print(&rows.table);
+}
