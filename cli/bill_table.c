@@ -10,7 +10,8 @@ enum { LEAST_DECIMALS = 2 };
 static int decimals_needed(const json_t *amount, int decimals)
 {
     char text[48];
-    const char *end = text + snprintf(text, sizeof text, "%.*f", decimals, json_number_value(amount));
+    const char *end =
+        text + snprintf(text, sizeof text, "%.*f", decimals, json_number_value(amount));
     for (; decimals > LEAST_DECIMALS && end[-1] == '0'; end--)
         decimals--;
     return decimals;
@@ -24,11 +25,13 @@ static int decimals_shown(const json_t *document)
     const char *name;
     size_t i;
     json_t *value;
-    json_object_foreach(json_object_get(document, "tenants"), name, value) {
+    json_object_foreach(json_object_get(document, "tenants"), name, value)
+    {
         const int needed = decimals_needed(value, most);
         shown = MAX(shown, needed);
     }
-    json_array_foreach(json_object_get(document, "lines"), i, value) {
+    json_array_foreach(json_object_get(document, "lines"), i, value)
+    {
         const int needed = decimals_needed(json_object_get(value, "amount"), most);
         shown = MAX(shown, needed);
     }
@@ -56,7 +59,8 @@ static void add_tenants(struct rows *rows, const json_t *document)
     table_headings(&rows->table, (const char *const[]){"Tenant", "Tasks", "Amount", "Share"});
     const char *name;
     json_t *amount;
-    json_object_foreach(json_object_get(document, "tenants"), name, amount) {
+    json_object_foreach(json_object_get(document, "tenants"), name, amount)
+    {
         const struct figure count = figure_of(json_object_get(document, "tenant_tasks"), name);
         add_row(rows, (const char *const[]){name, count.text, ""}, amount);
     }
@@ -68,7 +72,8 @@ static void add_tasks(struct rows *rows, const json_t *lines)
                    (const char *const[]){"Tenant", "Task", "Node", "Amount", "Share"});
     size_t i;
     json_t *line;
-    json_array_foreach(lines, i, line) {
+    json_array_foreach(lines, i, line)
+    {
         const char *const labels[] = {text_of(line, "tenant"), text_of(line, "task"),
                                       text_of(line, "node")};
         add_row(rows, labels, json_object_get(line, "amount"));

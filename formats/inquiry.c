@@ -191,11 +191,38 @@ const char *inquiry_obstacle(struct inquiry *inquiry, uint32_t task, enum among 
                text_quoted(inquiry->inventory->tasks[task].together).text, obstacle);
 }
 
-static void rehome(struct inquiry *inquiry, const struct task *task, uint32_t node)
+const char *inquiry_refusal(struct inquiry *inquiry, uint32_t task, uint32_t node)
 {
-    snapshot_remove(&inquiry->nodes[inquiry->homes[task->id]], task);
-    snapshot_add(&inquiry->nodes[node], task);
-    inquiry->homes[task->id] = node;
+    const struct task *guest = &inquiry->inventory->cluster.tasks[task];
+    const struct snapshot *host = &inquiry->nodes[node];
+    const struct refusal refusal = snapshot_admit(host, guest);
+    if (refusal.kind == REFUSAL_NONE)
+        return NULL;
+    const char *name = inquiry_node(inquiry, node);
+    if (refusal.kind == REFUSAL_STATE)
+        return say(inquiry, "%s is %s", name, node_state_name(host->machine->state));
+    if (refusal.kind == REFUSAL_NEEDS)
+        return say(inquiry, "%s lacks the label %s", name,
+                   first_lacking(inquiry, guest->needs, host->machine->labels).text);
+    if (refusal.kind == REFUSAL_APART) {
+        const struct task *rival = snapshot_rival(host, guest);
+        return say(inquiry, "%s has %s, which is also in the `apart` group %s", name,
+                   inquiry_task(inquiry, rival->id),
+                   first_shared(inquiry, guest->apart, rival->apart).text);
+    }
+    return say(inquiry, "%s is %s of %s by %s", name,
+               refusal.kind == REFUSAL_SIZE ? "too small for it alone, and short" : "short",
+               inquiry->inventory->resource_names[refusal.resource],
+               quantity_text(refusal.short_milli).text);
+}
+
+void inquiry_move(struct inquiry *inquiry, uint32_t task, uint32_t node)
+{
+    const struct task *moved = &inquiry->inventory->cluster.tasks[task];
+    if (inquiry->homes[task] != NO_NODE)
+        snapshot_remove(&inquiry->nodes[inquiry->homes[task]], moved);
+    snapshot_add(&inquiry->nodes[node], moved);
+    inquiry->homes[task] = node;
 }
 
 /* Moves them one by one, for as long as each finds a node. */
@@ -213,7 +240,7 @@ static const char *first_left_over(struct inquiry *inquiry, const task_list *tas
                        inquiry_task(inquiry, (*task)->id), obstacle);
         VEC_EACH(member, &inquiry->members)
             if (inquiry->homes[(*member)->id] == home)
-                rehome(inquiry, *member, found);
+                inquiry_move(inquiry, (*member)->id, found);
     }
     return NULL;
 }
@@ -236,7 +263,7 @@ const char *inquiry_crowding(struct inquiry *inquiry, uint32_t node, enum among 
         crowding = first_left_over(inquiry, &tasks, among);
     VEC_EACH(task, &tasks)
         if (inquiry->homes[(*task)->id] != node)
-            rehome(inquiry, *task, node);
+            inquiry_move(inquiry, (*task)->id, node);
     vec_free(&tasks);
     return crowding;
 }

@@ -28,6 +28,12 @@ enum among { AMONG_ALL_NODES, AMONG_NODES_IN_USE };
 const char *inquiry_obstacle(struct inquiry *inquiry, uint32_t task, enum among among,
                              uint32_t *found);
 
+/* Why this node would not take the task alone; NULL if it would. */
+const char *inquiry_refusal(struct inquiry *inquiry, uint32_t task, uint32_t node);
+
+/* Changes the placement, whether or not the node would take the task. */
+void inquiry_move(struct inquiry *inquiry, uint32_t task, uint32_t node);
+
 /* Why the node's tasks would not all fit on others, naming one that is left over; NULL if they
  * would. */
 const char *inquiry_crowding(struct inquiry *inquiry, uint32_t node, enum among among);

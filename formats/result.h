@@ -27,6 +27,9 @@ void result_release_nodes(struct result *result, const uint32_t *spares, size_t 
 /* result.json. The options are borrowed. */
 json_t *result_document(const struct result *result, json_t *options, int128 lower_bound_micro);
 
+/* The paths within a result folder. It ends with NULL. */
+extern const char *const result_files[];
+
 /* To ask before a run: could its folder be written, and would the inputs survive that? */
 bool result_check_folder(const char *folder, const struct inventory_source *inputs,
                          struct error *error);

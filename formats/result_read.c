@@ -281,6 +281,15 @@ bool saved_result_read(struct saved_result *saved, const char *folder, struct er
     return done;
 }
 
+bool saved_plan_read(struct saved_result *saved, const char *folder, struct error *error)
+{
+    if (!saved_result_read(saved, folder, error))
+        return false;
+    if (!saved->result.released)
+        result_release_nodes(&saved->result, NULL, 0);
+    return true;
+}
+
 void saved_result_free(struct saved_result *saved)
 {
     result_free(&saved->result);

@@ -23,6 +23,8 @@ struct saved_result {
 /* Reads into a zeroed one, which is to be freed either way. The replay must agree with
  * placement.csv, and with the counts and costs in result.json. Other fields are not checked. */
 bool saved_result_read(struct saved_result *saved, const char *folder, struct error *error);
+/* The same, as a plan whoever wrote it: its nodes are released. */
+bool saved_plan_read(struct saved_result *saved, const char *folder, struct error *error);
 void saved_result_free(struct saved_result *saved);
 
 /* For the files of other kinds of result. The first is NULL unless it is of our `format`. */

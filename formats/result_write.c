@@ -7,10 +7,9 @@
 #include "formats/quantity.h"
 #include "formats/result.h"
 
-static const char *const result_files[] = {
-    "before/nodes.csv", "before/tasks.csv", "after/nodes.csv",
-    "after/tasks.csv",  "placement.csv",    "moves.csv",
-    "trajectory.csv",   "result.json",      NULL};
+const char *const result_files[] = {"before/nodes.csv", "before/tasks.csv", "after/nodes.csv",
+                                    "after/tasks.csv",  "placement.csv",    "moves.csv",
+                                    "trajectory.csv",   "result.json",      NULL};
 
 struct content {
     const struct result *result;

@@ -50,9 +50,9 @@ static json_t *describe_lines(const struct bill *bill)
     json_t *lines = alloc_require(json_array());
     bill_sums sums = bill_roll_up(bill, BILL_BY_TASK);
     VEC_EACH(sum, &sums)
-        document_append(lines, json_pack("{ss ss ss? so}", "tenant", sum->tenant, "task", sum->task,
-                                         "node", sum->node, "amount",
-                                         describe_amount(bill, sum->amount)));
+        document_append(lines,
+                        json_pack("{ss ss ss? so}", "tenant", sum->tenant, "task", sum->task,
+                                  "node", sum->node, "amount", describe_amount(bill, sum->amount)));
     vec_free(&sums);
     return lines;
 }
