@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "cli/table.h"
 
-enum { LEAST_DECIMALS = 2 };
+enum { LEAST_DECIMALS = 2, MOST_LABELS = 3 };
 
 static int decimals_needed(const json_t *amount, int decimals)
 {
@@ -47,7 +47,7 @@ struct rows {
 /* The alignment's last two columns are the amount and its share; `labels` fill the others. */
 static void add_row(struct rows *rows, const char *const *labels, const json_t *amount)
 {
-    for (size_t c = 0; rows->table.alignment[c + 2]; c++)
+    for (size_t c = 0; c < MOST_LABELS && rows->table.alignment[c + 2]; c++)
         table_cell(&rows->table, "%s", labels[c]);
     const double value = json_number_value(amount);
     table_cell(&rows->table, "%.*f", rows->decimals, value);

@@ -20,7 +20,7 @@ static struct meter meter_of(int64_t units, uint128 per, uint128 whole, unsigned
     struct meter meter = {(uint64_t)units};
     while (whole >> meter.shift > ((uint128)1 << 118) / MAX(meter.units, 1))
         meter.shift++;
-    meter.per = per >> meter.shift;
+    meter.per = MAX(per >> meter.shift, 1);
     meter.offset = meter.per * phase >> PHASE_BITS;
     return meter;
 }
@@ -104,7 +104,7 @@ enum settlement bill_settle(struct bill *bill, int64_t invoice_micro, unsigned d
     if (bill->charges.count)
         qsort(bill->charges.items, bill->charges.count, sizeof(struct charge), charges_by_name);
     const uint128 whole = (uint128)cost_pico;
-    struct meter money = has_invoice ? meter_of(bill->total, MAX(whole, 1), whole, PHASE_HALF)
+    struct meter money = has_invoice ? meter_of(bill->total, whole, whole, PHASE_HALF)
                                      : meter_of(1, (uint64_t)unit_pico, whole, PHASE_HALF);
     for (size_t c = 0; c < bill->charges.count; c++) {
         struct charge *charge = &bill->charges.items[c];
