@@ -7,7 +7,7 @@ def digest: "sha256:" + "4e1f09ab" * 8;
 def conditions(types): [types | {lastProbeTime: null, lastTransitionTime: time, status: "True", type: .}];
 def probe: {failureThreshold: 3, httpGet: {path: "/healthz", port: 8080, scheme: "HTTP"},
     periodSeconds: 10, successThreshold: 1, timeoutSeconds: 1};
-def mounts: [{mountPath: "/var/run/secrets/kubernetes.io/serviceaccount", name: "kube-api-access", readOnly: true}];
+def mounts: [{mountPath: "/var/run/secrets/kubernetes.io/serviceaccount", name: "kube-api-access-@SERIAL@", readOnly: true}];
 def resources(cpu; memory): {limits: {memory: memory}, requests: {cpu: cpu, memory: memory}};
 def selecting(key): {labelSelector: {matchLabels: {app: "@APP@"}}, topologyKey: key};
 
@@ -38,7 +38,7 @@ def pod(owner; containers): {
             ("not-ready", "unreachable"
                 | {effect: "NoExecute", key: "node.kubernetes.io/\(.)", operator: "Exists", tolerationSeconds: 300}),
             {effect: "NoSchedule", key: "pool", value: "@POOL@"}],
-        volumes: [{name: "kube-api-access", projected: {defaultMode: 420, sources: [
+        volumes: [{name: "kube-api-access-@SERIAL@", projected: {defaultMode: 420, sources: [
             {serviceAccountToken: {expirationSeconds: 3607, path: "token"}},
             {configMap: {items: [{key: "ca.crt", path: "ca.crt"}], name: "kube-root-ca.crt"}}]}}]},
     status: {

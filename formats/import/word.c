@@ -35,6 +35,11 @@ static bool is_reserved(const char *text)
 static char *escaped(struct arena *arena, const char *text, const char *barred)
 {
     const size_t size_bytes = strlen(text);
+    size_t plain_bytes = 0;
+    while (text[plain_bytes] > ' ' && text[plain_bytes] <= '~')
+        plain_bytes++;
+    if (plain_bytes == size_bytes && !strpbrk(text, barred) && !is_reserved(text))
+        return arena_text(arena, text);
     char *draft = alloc_zeroed(size_bytes + 1, ESCAPE_BYTES), *end = draft;
     for (size_t at = 0; at < size_bytes;) {
         uint32_t code_point = 0;

@@ -56,8 +56,8 @@ struct kube {
     const char *zone_key; /* as the nodes have it */
 
     struct registry taints; /* whose members are nodes; those of the rest are pods */
-    struct registry node_rules, tolerations, pod_rules, ports, claims;
-    struct registry volumes, budgets, notes; /* with no members */
+    struct registry selectors, affinities, tolerations, pod_rules, ports, claims;
+    struct registry budgets, notes; /* with no members */
     struct id_index noted;                   /* pairs of a note and a pod */
 
     VEC(struct clause) clauses;

@@ -127,9 +127,9 @@ static void kube_free(struct kube *kube)
         json_decref(node->allocatable);
     VEC_EACH(pod, &kube->pods)
         vec_free(&pod->clauses);
-    struct registry *const registries[] = {&kube->taints,    &kube->node_rules, &kube->tolerations,
+    struct registry *const registries[] = {&kube->taints,    &kube->selectors, &kube->affinities, &kube->tolerations,
                                            &kube->pod_rules, &kube->ports,      &kube->claims,
-                                           &kube->volumes,   &kube->budgets,    &kube->notes};
+                                           &kube->budgets,    &kube->notes};
     for (size_t i = 0; i < COUNT_OF(registries); i++)
         registry_free(registries[i]);
     vec_free(&kube->nodes);

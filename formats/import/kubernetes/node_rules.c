@@ -3,24 +3,14 @@
 #include "formats/document.h"
 #include "formats/import/kubernetes/kube.h"
 
-static json_t *selector_with(const char *key, const char *operator, json_t * values)
-{
-    json_t *requirements = alloc_require(json_array());
-    requirements_add(requirements, key, operator, values);
-    return alloc_require(
-        json_pack("{s[{so}]}", "nodeSelectorTerms", "matchExpressions", requirements));
-}
-
 void kube_read_node_rules(struct kube *kube, uint32_t pod, const json_t *object)
 {
     json_t *labels = lookup(object, "spec", "nodeSelector");
-    EACH_KEY(key, labels) {
-        json_t *selector = selector_with(key, "In", json_pack("[O]", lookup(labels, key)));
-        entry_join(registry_entry_for(&kube->node_rules, selector), pod);
-    }
+    if (labels)
+        entry_join(registry_entry_for(&kube->selectors, json_incref(labels)), pod);
     json_t *affinity = lookup(object, "spec", "affinity", "nodeAffinity", REQUIRED_RULES);
     if (affinity)
-        entry_join(registry_entry_for(&kube->node_rules, json_incref(affinity)), pod);
+        entry_join(registry_entry_for(&kube->affinities, json_incref(affinity)), pod);
     json_t *tolerations = lookup(object, "spec", "tolerations");
     entry_join(registry_entry_for(&kube->tolerations,
                                   tolerations ? json_incref(tolerations) : json_array()),
@@ -67,9 +57,10 @@ bool kube_require_selector(struct kube *kube, member_list pods, const json_t *se
 void kube_require(struct kube *kube, member_list pods, const char *key, const char *operator,
                   json_t * values)
 {
-    json_t *selector = selector_with(key, operator, values);
-    kube_require_selector(kube, pods, selector);
-    json_decref(selector);
+    json_t *terms = alloc_require(json_pack("[[]]"));
+    requirements_add(json_array_get(terms, 0), key, operator, values);
+    require_any(kube, pods, terms);
+    json_decref(terms);
 }
 
 void kube_hold(struct kube *kube, member_list pods, const char *domain_key, const char *rule)
@@ -141,7 +132,10 @@ static void apply_tolerations(struct kube *kube, const struct entry *tolerations
 
 void kube_apply_node_rules(struct kube *kube)
 {
-    VEC_EACH(rule, &kube->node_rules.entries) {
+    VEC_EACH(selector, &kube->selectors.entries)
+        EACH_KEY(key, selector->detail)
+            kube_require(kube, selector->members, key, "In", json_pack("[O]", lookup(selector->detail, key)));
+    VEC_EACH(rule, &kube->affinities.entries) {
         arena_reset(&kube->scratch);
         if (!kube_require_selector(kube, rule->members, rule->detail))
             VEC_EACH(pod, &rule->members)

@@ -86,6 +86,7 @@ bool kube_read_node(struct kube *kube, json_t *object, struct error *error)
         import_add_node(import, lookup_text(object, "metadata", "name"), error);
     if (!node)
         return false;
+    allocatable = alloc_require(json_copy(allocatable));
     if (!lookup(allocatable, "pods")) {
         import_note(import, node->name, "gives no limit on pods, so the usual %d is assumed",
                     USUAL_POD_LIMIT);
@@ -93,7 +94,7 @@ bool kube_read_node(struct kube *kube, json_t *object, struct error *error)
     }
     vec_push(&kube->nodes,
              (struct kube_node){
-                 node, json_incref(allocatable), .keeping_mark = keeping_mark_of(object),
+                 node, allocatable, .keeping_mark = keeping_mark_of(object),
                  .is_control_plane = lookup(labels, "node-role.kubernetes.io/control-plane") ||
                                      lookup(labels, "node-role.kubernetes.io/master")});
     labels_add(&kube->node_labels, labels_add_member(&kube->node_labels, labels), NAME_KEY,

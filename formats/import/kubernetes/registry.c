@@ -13,13 +13,15 @@ struct entry *registry_entry(struct registry *registry, const char *key)
 
 struct entry *registry_entry_for(struct registry *registry, json_t *detail)
 {
-    char *key = alloc_require(json_dumps(alloc_require(detail), JSON_COMPACT));
-    struct entry *entry = registry_entry(registry, key);
+    const uint32_t position = id_index_get(&registry->by_address, (uintptr_t)alloc_require(detail));
+    char *key = position == INDEX_NONE ? alloc_require(json_dumps(detail, JSON_COMPACT)) : NULL;
+    struct entry *entry = key ? registry_entry(registry, key) : &registry->entries.items[position];
     free(key);
     if (entry->detail)
-        json_decref(detail);
-    else
-        entry->detail = detail;
+        id_index_remove(&registry->by_address, (uintptr_t)entry->detail);
+    id_index_put(&registry->by_address, (uintptr_t)detail, (uint32_t)(entry - registry->entries.items));
+    json_decref(entry->detail);
+    entry->detail = detail;
     return entry;
 }
 
@@ -36,6 +38,7 @@ void registry_free(struct registry *registry)
         vec_free(&entry->members);
     }
     vec_free(&registry->entries);
+    id_index_free(&registry->by_address);
     name_index_free(&registry->keys);
     arena_free(&registry->arena);
 }

@@ -12,6 +12,7 @@ struct entry {
 
 struct registry {
     struct name_index keys;
+    struct id_index by_address; /* of the detail, which spares writing out its key again */
     VEC(struct entry) entries;
     struct arena arena;
 };

@@ -44,11 +44,8 @@ bool scanner_fail(struct scanner *scanner, const char *format, ...)
     return false;
 }
 
-/* Is there a byte at `at`? */
-static bool has_more(struct scanner *scanner)
+static bool refill(struct scanner *scanner)
 {
-    if (scanner->at < scanner->end || scanner->has_failed)
-        return !scanner->has_failed;
     size_t size_bytes = 0;
     scanner->has_failed = !stream_next(&scanner->stream, &scanner->at, &size_bytes, scanner->error);
     scanner->end = scanner->at + size_bytes;
@@ -56,7 +53,13 @@ static bool has_more(struct scanner *scanner)
     return size_bytes > 0;
 }
 
-int scanner_peek(struct scanner *scanner)
+/* Is there a byte at `at`? */
+static inline bool has_more(struct scanner *scanner)
+{
+    return !scanner->has_failed && (scanner->at < scanner->end || refill(scanner));
+}
+
+int scanner_skip_space(struct scanner *scanner)
 {
     while (has_more(scanner)) {
         const char c = *scanner->at;
@@ -109,7 +112,7 @@ bool scanner_check_copy(struct scanner *scanner, size_t more_bytes)
            scanner_fail(scanner, "an object passes the limit of %d bytes", MAX_COPY_BYTES);
 }
 
-static bool advance(struct scanner *scanner, size_t size_bytes, bool copies)
+static inline bool advance(struct scanner *scanner, size_t size_bytes, bool copies)
 {
     if (copies) {
         if (!scanner_check_copy(scanner, size_bytes))

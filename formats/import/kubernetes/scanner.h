@@ -20,7 +20,14 @@ bool scanner_open(struct scanner *scanner, const char *path, struct error *error
 void scanner_close(struct scanner *scanner);
 
 /* Skips white space, and gives the byte after it, or EOF. */
-int scanner_peek(struct scanner *scanner);
+int scanner_skip_space(struct scanner *scanner);
+
+/* The same, quickly where there is none. */
+static inline int scanner_peek(struct scanner *scanner)
+{
+    return *scanner->at > ' ' && !scanner->has_failed ? *scanner->at : scanner_skip_space(scanner);
+}
+
 size_t scanner_column(const struct scanner *scanner);
 
 /* Fails at the present place, unless it has failed already. Always false. */

@@ -1,6 +1,9 @@
 #include "formats/import/kubernetes/sieve.h"
 
 #include "base/text.h"
+#include "formats/document.h"
+#include "formats/import/kubernetes/lookup.h"
+#include "formats/import/kubernetes/memo.h"
 #include "formats/import/kubernetes/scanner.h"
 
 /* The way down to a value, for a message. */
@@ -13,6 +16,7 @@ struct step {
 
 struct sieve {
     struct scanner scanner;
+    struct memo memo;
     const struct sieve_field *fields;
     sieve_visitor *visit;
     void *context;
@@ -20,6 +24,7 @@ struct sieve {
 
 /* An object that is being copied. A list's copy lies below those of its items. */
 struct draft {
+    json_t *object;
     size_t start, line;
     bool is_list;
     char misfit[512];
@@ -114,7 +119,7 @@ static const struct sieve_field *field_for(const struct sieve_field *field, cons
 }
 
 static void copy_object(struct sieve *sieve, struct draft *draft, const struct sieve_field *fields,
-                        const struct step *step);
+                        const struct step *step, json_t *parsed);
 
 /* Adds the value and a comma; or, if it is not wanted, takes the copy back to `start`. */
 static void copy_value(struct sieve *sieve, struct draft *draft, const struct sieve_field *field,
@@ -139,7 +144,7 @@ static void copy_value(struct sieve *sieve, struct draft *draft, const struct si
         }
         close_with(scanner, "]");
     } else if (field->type == SIEVE_OBJECT) {
-        copy_object(sieve, draft, field->fields, step);
+        copy_object(sieve, draft, field->fields, step, NULL);
     } else if (field->type == SIEVE_PRESENT) {
         append(scanner, "true");
         scanner_skip_value(scanner, step->depth);
@@ -154,23 +159,42 @@ static void read_items(struct sieve *sieve, const struct step *step, const char 
 
 static void read_list(struct sieve *sieve, struct draft *draft, const struct step *step)
 {
-    struct scanner *scanner = &sieve->scanner;
-    const size_t end = scanner->copy.count;
-    append(scanner, "\"\":0}");
-    json_t *so_far =
-        json_loadb(scanner->copy.items + draft->start, scanner->copy.count - draft->start, 0, NULL);
-    scanner->copy.count = end;
-    const char *kind = json_string_value(json_object_get(so_far, "kind"));
     draft->is_list = true;
-    if (scanner_peek(scanner) == '[')
-        read_items(sieve, step, kind ? kind : "");
+    if (scanner_peek(&sieve->scanner) == '[')
+        read_items(sieve, step, lookup_text(draft->object, "kind"));
     else
-        copy_value(sieve, draft, &(struct sieve_field){.is_array = true}, step, end);
-    json_decref(so_far);
+        copy_value(sieve, draft, &(struct sieve_field){.is_array = true}, step,
+                   sieve->scanner.copy.count);
 }
 
+/* An item's `metadata`, `spec` and `status` are parsed a field at a time, for the memo's sake. */
+static void parse_field(struct sieve *sieve, struct draft *draft, const struct sieve_field *field,
+                        const struct step *step, size_t start, json_t *parsed)
+{
+    struct scanner *scanner = &sieve->scanner;
+    if (parsed == draft->object && field->type == SIEVE_OBJECT && scanner_peek(scanner) == '{') {
+        document_set(parsed, field->key, json_object());
+        copy_object(sieve, draft, field->fields, step, lookup(parsed, field->key));
+        append(scanner, ",");
+        return;
+    }
+    const size_t value_start = scanner->copy.count;
+    copy_value(sieve, draft, field, step, start);
+    if (scanner->has_failed || scanner->copy.count == start)
+        return;
+    json_error_t fault;
+    json_t *value = memo_parse(&sieve->memo, scanner->copy.items + value_start,
+                               scanner->copy.count - value_start - strlen(","), &fault);
+    if (value)
+        document_set(parsed, field->key, value);
+    else
+        scanner_fail(scanner, "is not valid JSON in the %s that ends here: %s", field->key,
+                     text_quoted(fault.text).text);
+}
+
+/* The fields also go into `parsed`, unless that is NULL. */
 static void copy_object(struct sieve *sieve, struct draft *draft, const struct sieve_field *fields,
-                        const struct step *step)
+                        const struct step *step, json_t *parsed)
 {
     struct scanner *scanner = &sieve->scanner;
     append(scanner, "{");
@@ -180,31 +204,30 @@ static void copy_object(struct sieve *sieve, struct draft *draft, const struct s
         if (!copy_key(scanner, &key))
             return;
         const struct step inner = step_down(step, key.text, 0);
-        if (fields == sieve->fields && strcmp(key.text, "items") == 0) {
+        const struct sieve_field *field = field_for(fields, key.text);
+        if (parsed == draft->object && same(key.text, "items")) {
             scanner->copy.count = start;
             read_list(sieve, draft, &inner);
+        } else if (parsed && field) {
+            parse_field(sieve, draft, field, &inner, start, parsed);
         } else {
-            copy_value(sieve, draft, field_for(fields, key.text), &inner, start);
+            copy_value(sieve, draft, field, &inner, start);
         }
     }
     close_with(scanner, "}");
 }
 
-static void hand_over(struct sieve *sieve, const struct draft *draft, const char *list_kind)
+static void read_item(struct sieve *sieve, const struct step *step, const char *list_kind)
 {
     struct scanner *scanner = &sieve->scanner;
+    struct draft draft = {alloc_require(json_object()), scanner->copy.count, scanner->line};
+    copy_object(sieve, &draft, sieve->fields, step, draft.object);
     vec_push(&scanner->copy, '\0');
-    const char *text = scanner->copy.items + draft->start;
-    json_error_t fault;
-    const struct sieve_item item = {
-        json_loads(text, 0, &fault),          text, draft->line, list_kind, draft->is_list,
-        *draft->misfit ? draft->misfit : NULL};
-    if (item.object)
-        scanner->has_failed = !sieve->visit(&item, sieve->context, scanner->error);
-    else
-        scanner_fail(scanner, "the object from line %zu to here is not valid JSON: %s", draft->line,
-                     text_quoted(fault.text).text);
-    json_decref(item.object);
+    const struct sieve_item item = {draft.object, scanner->copy.items + draft.start, draft.line,
+                                    list_kind, draft.is_list, *draft.misfit ? draft.misfit : NULL};
+    scanner->has_failed = scanner->has_failed || !sieve->visit(&item, sieve->context, scanner->error);
+    scanner->copy.count = draft.start;
+    json_decref(draft.object);
 }
 
 static void read_items(struct sieve *sieve, const struct step *step, const char *list_kind)
@@ -217,11 +240,7 @@ static void read_items(struct sieve *sieve, const struct step *step, const char 
             read_items(sieve, &inner, list_kind);
         }
     } else if (first == '{') {
-        struct draft draft = {scanner->copy.count, scanner->line};
-        copy_object(sieve, &draft, sieve->fields, step);
-        if (!scanner->has_failed)
-            hand_over(sieve, &draft, list_kind);
-        scanner->copy.count = draft.start;
+        read_item(sieve, step, list_kind);
     } else if (step->parent) {
         scanner_expect(scanner, '{');
     } else {
@@ -243,5 +262,6 @@ bool sieve_file(const char *path, const struct sieve_field *fields, sieve_visito
         read_items(&sieve, &(struct step){0}, "");
     const bool done = !scanner->has_failed;
     scanner_close(scanner);
+    memo_free(&sieve.memo);
     return done;
 }

@@ -25,8 +25,8 @@ struct sieve_field {
 };
 
 struct sieve_item {
-    json_t *object;
-    const char *text; /* from which it was parsed */
+    json_t *object; /* its fields may be shared with other items */
+    const char *text; /* the same, as JSON */
     size_t line;
     const char *list_kind; /* of the list around it, if that has said so yet; or "" */
     bool is_list;          /* its own items have been visited */
@@ -35,6 +35,7 @@ struct sieve_item {
 
 typedef bool sieve_visitor(const struct sieve_item *item, void *context, struct error *error);
 
-/* The file is a run of objects and arrays of them. An object with `items` is a list. */
+/* The file is a run of objects and arrays of them. An object with `items` is a list. The fields, and
+ * those of the objects among them, are named without "*". */
 bool sieve_file(const char *path, const struct sieve_field *fields, sieve_visitor *visit,
                 void *context, struct error *error);

@@ -95,7 +95,7 @@ bool kube_read_volume(struct kube *kube, json_t *object, struct error *error)
     struct entry *claim = claim_entry(kube, lookup_text(spec, "claimRef", "namespace"),
                                       lookup_text(spec, "claimRef", "name"));
     json_decref(claim->detail);
-    claim->detail = json_incref(registry_entry_for(&kube->volumes, volume)->detail);
+    claim->detail = volume;
     return true;
 }
 
