@@ -60,8 +60,11 @@ static _Noreturn void become_chromium(const char *program, const char *profile, 
     execl(program, program, "--headless", "--remote-debugging-pipe", "--user-data-dir=" PROFILE,
           "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
           "--disable-component-update", "--disable-sync", "--disable-extensions",
-          "--no-startup-window", "--no-proxy-server",
-          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+          "--no-startup-window", "--disable-site-isolation-trials", "--disable-back-forward-cache",
+          "--disable-software-rasterizer",
+          "--disable-features=RenderDocument,SpareRendererForSitePerProcess,"
+          "ProactivelySwapBrowsingInstance,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+          "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
           geteuid() == 0 ? "--no-sandbox" : NULL, NULL); /* root cannot have the sandbox */
     _exit(127);
 }

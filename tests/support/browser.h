@@ -7,7 +7,7 @@
 /* Skips the test, aloud, if PATH has no Chromium. It keeps its files in the current folder. */
 struct browser *browser_open(void);
 /* Asserts that no complaint is left. */
-void browser_close(struct browser **browser);
+void browser_close(struct browser **closing);
 
 /* A file's path, or an address with a scheme. Returns once the page has loaded. */
 void browser_visit(struct browser *browser, const char *place);

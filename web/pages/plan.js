@@ -25,9 +25,10 @@ function planSummary({result, nodes, countOf}) {
   const idle = nodes.filter(node => node.outcome === 'idle' && node.state !== 'off').length;
   const mended = !breaksRules(result) && result.broken_rules_before;
   const migrations = counted(result.migrations, 'migration');
+  const pause = result.moves > 1 ? ', and you can stop after any whole deal' : '';
   const isSound = !breaksRules(result) && result.unplaced.length === 0;
   const sentences = [
-    result.migrations > 0 && `It takes ${migrations}, and you can stop after any whole deal.`,
+    result.migrations > 0 && `It takes ${migrations}${pause}.`,
     opened > 0 && `It brings ${counted(opened, 'node')} into use.`,
     spare > 0 && `It keeps ${counted(spare, 'empty node')} on, and counts that cost.`,
     mended > 0 && `It mends ${counted(mended, 'broken rule')}.`,

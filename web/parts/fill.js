@@ -68,11 +68,8 @@ function drawColumns(columns, {resource, palette, pitch, height}) {
   };
   paths.set('var(--track)', '');  // first, so as to lie behind
   columns.forEach((loads, column) => {
-    const isUsed = loads.some(load => load.tasks);
-    if (!isUsed)
-      add('var(--vacant)', column, 0, height);
-    else if (loads.some(load => load.capacity[resource]))
-      add('var(--track)', column, 0, height);
+    if (loads.some(load => load.capacity[resource]))
+      add(loads.some(load => load.tasks) ? 'var(--track)' : 'var(--vacant)', column, 0, height);
     const shares = layerShares(loads, resource, palette);
     const fullRise = height / Math.max(sumOf(shares), 1);
     let base = 0;

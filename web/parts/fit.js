@@ -1,6 +1,6 @@
 // Parts that are drawn anew for the room they have: on the screen, and again for paper.
 
-const PAPER_WIDTH_PX = 680;
+const PAPER_WIDTH_PX = 860;  // more than a page has, so drawings come out a little smaller
 const drawers = new WeakMap();
 let isPrinting = false;
 
@@ -14,7 +14,8 @@ function fitted(className, draw) {
 // Draws the fitted parts at or under the element, which must be in the page.
 function refit(root = document.body) {
   const boxes = [root, ...root.querySelectorAll('.fitted')].filter(box => drawers.has(box));
-  const widths = boxes.map(box => isPrinting ? PAPER_WIDTH_PX : box.clientWidth);
+  const onPaper = box => PAPER_WIDTH_PX / (box.closest('.side-by-side') ? 2 : 1);
+  const widths = boxes.map(box => isPrinting ? onPaper(box) : box.clientWidth);
   boxes.forEach((box, i) => refill(box, drawers.get(box)({width: widths[i], onPaper: isPrinting})));
 }
 

@@ -33,6 +33,12 @@ function notice(tone, heading, ...text) {
   return html('p', {class: `notice ${tone}`}, html('strong', {}, heading), ' ', text);
 }
 
+// The program's messages put these columns' names in backquotes.
+function withCode(text) {
+  const parts = text.split(/`(apart|together)`(?= group)/);
+  return parts.map((part, i) => i % 2 ? html('code', {}, part) : part);
+}
+
 function badge(tone, text) {
   return html('span', {class: `badge ${tone}`}, text);
 }

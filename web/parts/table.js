@@ -14,6 +14,9 @@ const collator = new Intl.Collator('en', {numeric: true});
 const textColumn = (heading, value) => ({heading, value, cell: row => named(value(row))});
 const proseColumn = (heading, cell) => ({heading, cell, class: 'prose'});
 
+// A column that a phone has no room for.
+const minor = column => column && {...column, class: `${column.class ?? ''} minor`};
+
 function numberColumn(heading, value, format = formatNumber) {
   return {heading, value, cell: row => format(value(row)), class: 'number'};
 }
@@ -66,7 +69,7 @@ class DataTable {
   }
 
   sort(column) {
-    const first = column.class === 'number' ? -1 : 1;
+    const first = column.class?.includes('number') ? -1 : 1;
     this.order = {column, direction: this.order.column === column ? -this.order.direction : first};
     this.sorted = sortedRows(this.table.rows, column, this.order.direction);
     this.search(this.query);

@@ -19,12 +19,12 @@ function billsSection({result, tenants, palette, hasStart}) {
   const hourly = amount => formatNumber(amount, 4, 4);
   const columns = present([
     {heading: 'Tenant', value: tenant => tenant.name, cell: name},
-    numberColumn('Tasks', tenant => tenant.tasks),
-    {heading: '', class: 'bars bill', cell: bars},
+    minor(numberColumn('Tasks', tenant => tenant.tasks)),
+    {heading: '', class: 'bars bill minor', cell: bars},
     hasStart && numberColumn('Before/h', tenant => tenant.cost_before, hourly),
     numberColumn('After/h', tenant => tenant.cost, hourly),
-    numberColumn('After/month', tenant => tenant.cost, formatMonthly),
-    changeColumn('Change/month', change, formatMonthly),
+    minor(numberColumn('After/month', tenant => tenant.cost, formatMonthly)),
+    minor(changeColumn('Change/month', change, formatMonthly)),
     changeColumn('Change', share, amount => amount ? formatPercent(amount) : '–'),
   ]);
   const losers = tenants.filter(tenant => change(tenant) > 0).length;

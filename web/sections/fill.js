@@ -6,7 +6,8 @@ const MOMENT_LABELS = {
 };
 
 // Brackets under a strip, that say what becomes of each stretch of its nodes.
-function outcomeRuler(nodes, width) {
+function outcomeRuler(nodes, stripWidth) {
+  const width = Math.min(stripWidth, nodes.length * WIDEST_COLUMN_PX);
   const stretch = ([outcome, {label, tone}]) => {
     const count = nodes.filter(node => node.outcome === outcome).length;
     const text = `${label}: ${formatNumber(count)}`;
@@ -14,7 +15,7 @@ function outcomeRuler(nodes, width) {
     const look = {class: tone, title: text, style: {flexGrow: count}};
     return count > 0 && html('span', look, [text, formatNumber(count)].find(fits));
   };
-  const style = {maxWidth: `${width}px`};
+  const style = {width: `${100 * width / stripWidth}%`};
   return html('div', {class: 'outcomes', style}, Object.entries(OUTCOMES).map(stretch));
 }
 
@@ -30,7 +31,7 @@ function resourcePanel(pool, nodes, resource, {palette, width, onpick}) {
       fillStrip({loads, resource, palette, width, label, hasNames, onpick}),
     ];
   };
-  const ruler = outcomeRuler(nodes, Math.min(width, nodes.length * WIDEST_COLUMN_PX));
+  const ruler = outcomeRuler(nodes, width);
   return html('div', {class: 'panel'}, html('h3', {}, named(name)), pool.moments.map(strip), ruler);
 }
 

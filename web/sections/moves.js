@@ -14,9 +14,9 @@ function movesSection({report, palette}, lead) {
       move => [named(nodeName(move.from)), frees(move) && [' ', badge('good', 'now empty')]];
   const columns = [
     {heading: 'Deal', class: 'number', cell: (move, starts) => starts && html('b', {}, move.deal)},
-    {heading: 'Step', class: 'number', cell: move => formatNumber(move.step)},
+    {heading: 'Step', class: 'number minor', cell: move => formatNumber(move.step)},
     {heading: 'Task', class: 'wraps', cell: move => named(move.task)},
-    {heading: 'Tenant', cell: tenant},
+    {heading: 'Tenant', class: 'minor', cell: tenant},
     {heading: 'From', class: 'wraps', cell: source},
     {heading: 'To', class: 'wraps', cell: move => named(nodeName(move.to))},
     {heading: 'Kind', cell: move => move.kind},

@@ -6,8 +6,8 @@ function nodeCell(node) {
 }
 
 function priceColumn(nodes) {
-  return numberColumn(
-      'Price/h', node => node.price, moneyColumnFormat(nodes.map(node => node.price)));
+  const format = moneyColumnFormat(nodes.map(node => node.price));
+  return minor(numberColumn('Price/h', node => node.price, format));
 }
 
 function outcomeText(node) {
@@ -29,7 +29,7 @@ function nodeTable({report, nodes, palette, moments}) {
     {heading: 'Node', value: node => node.name, cell: nodeCell},
     {heading: 'Outcome', value: node => node.rank, cell: outcome},
     priceColumn(nodes),
-    {heading: 'Tasks', class: 'number', value: node => node.after.tasks, cell: tasks},
+    minor({heading: 'Tasks', class: 'number', value: node => node.after.tasks, cell: tasks}),
     ...report.resources.map(resourceColumn),
   ];
   const searchText = node => [node.name, node.zone, node.state, outcomeText(node)].join(' ');
@@ -59,10 +59,4 @@ function reasonsSection({nodes}) {
     lead: 'The dearest and emptiest come first.',
     body: dataTable({noun: 'node', rows, columns, searchText, pageRows: 15}),
   };
-}
-
-// The program's messages put these columns' names in backquotes.
-function withCode(text) {
-  const parts = text.split(/`(apart|together)`(?= group)/);
-  return parts.map((part, i) => i % 2 ? html('code', {}, part) : part);
 }

@@ -14,18 +14,19 @@ function problemNotices(result) {
   ];
 }
 
-function problemTable(noun, rows, column) {
-  const columns =
-      [textColumn('Task', row => row.task), column, proseColumn('Why', row => row.reason)];
-  const searchText = row => Object.values(row).join(' ');
-  return rows.length > 0 && dataTable({noun, rows, columns, searchText, rest: 'result.json'});
-}
-
 function problemsSection({result}) {
-  const body = present([
-    problemTable(
-        'broken rule', result.broken_rules ?? [], proseColumn('Broken rule', row => row.rule)),
-    problemTable('unplaced task', result.unplaced, proseColumn('Problem', () => 'has no node')),
-  ]);
-  return body.length > 0 && {id: 'problems', tab: 'Problems', title: 'What is left undone', body};
+  const unplaced = result.unplaced.map(row => ({...row, rule: 'has no node'}));
+  const rows = [...result.broken_rules ?? [], ...unplaced];
+  const columns = [
+    textColumn('Task', row => row.task),
+    proseColumn('Problem', row => withCode(row.rule)),
+    proseColumn('Why it cannot be mended', row => withCode(row.reason)),
+  ];
+  const searchText = row => Object.values(row).join(' ');
+  return rows.length > 0 && {
+    id: 'problems',
+    tab: 'Problems',
+    title: 'What is left undone',
+    body: dataTable({noun: 'problem', rows, columns, searchText, rest: 'result.json'}),
+  };
 }
