@@ -1,7 +1,282 @@
+/* colloc failover */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/mend.h"
+#include "cli/source.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+#include "formats/document.h"
+#include "formats/failover_lineup.h"
+#include "formats/failover_result.h"
+#include "formats/quantity.h"
+#include "planner/failover_lp.h"
+
+#define LARGEST_PROVED UINT64_MAX
+
+/* The rest are in the JSON. */
+enum { MOST_SHOWN = 8 };
+
+enum { DOMAIN_NODE, DOMAIN_ZONE };
+static const char *const domains[] = {"node", "zone", NULL};
+
+static const double work_per_second = 1e9, usual_effort_seconds = 30, most_effort_seconds = 1e9;
+
+struct request {
+    struct inventory_source source;
+    bool json;
+    uint64_t failures;
+    unsigned domain;
+    double effort_seconds;
+};
+
+static size_t count_of(const json_t *object, const char *key)
+{
+    return (size_t)json_integer_value(json_object_get(object, key));
+}
+
+static const char *counted(struct arena *arena, size_t count, const char *noun)
+{
+    return arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+/* Of names, or of tasks with their nodes. */
+static const char *listed(struct arena *arena, const json_t *list)
+{
+    const size_t count = json_array_size(list);
+    const char *text = "";
+    for (size_t i = 0; i < MIN(count, MOST_SHOWN); i++) {
+        const json_t *entry = json_array_get(list, i);
+        text = arena_format(arena, "%s%s%s", text, i ? ", " : "",
+                            json_is_string(entry)
+                                ? json_string_value(entry)
+                                : arena_format(arena, "%s on %s", text_of(entry, "task"),
+                                               text_of(entry, "node")));
+    }
+    return count > MOST_SHOWN
+               ? arena_format(arena, "%s and %zu more in --json", text, count - MOST_SHOWN)
+               : text;
+}
+
+static const char *proof_text(struct arena *arena, const json_t *answer)
+{
+    static const char *const texts[] = {
+        [FAILOVER_UNPROVED] = "none within the effort allowed",
+        [FAILOVER_BY_BOUND] = "wherever the others restart, each task still finds a node",
+        [FAILOVER_BY_SPARES] = "each load that is hard to place fits whole on enough other nodes",
+        [FAILOVER_BY_PLANS] = "every failure is covered by a restart plan",
+        [FAILOVER_BY_ROOM] = "the tasks demand more than the room that they can use",
+        [FAILOVER_BY_REFUSAL] = "every node that is left refuses one of the tasks",
+        [FAILOVER_BY_SEARCH] = "a search ruled out every restart plan",
+        [FAILOVER_BY_LP] = "not even fractions of restart plans cover the tasks",
+    };
+    enum failover_proof proof = COUNT_OF(texts) - 1;
+    while (proof && strcmp(failover_proof_name(proof), text_of(answer, "proof")) != 0)
+        proof--;
+    return proof == FAILOVER_BY_PLANS ? arena_format(arena, "%s (%zu made)", texts[proof],
+                                                     count_of(answer, "restart_plans"))
+                                      : texts[proof];
+}
+
+static const char *room_text(struct arena *arena, json_t *room)
+{
+    const char *text = "", *resource = NULL;
+    const json_t *amount = NULL;
+    json_object_foreach(room, resource, amount) {
+        const double milli = json_number_value(amount) * 1000;
+        text = arena_format(arena, "%s%s%s %s%s", text, *text ? ", " : "", resource,
+                            milli < 0 ? "short by " : "",
+                            quantity_text(llround(fmin(fabs(milli), 0x1p62))).text);
+    }
+    return text;
+}
+
+static void add_row(struct table *table, const char *heading, const char *text)
+{
+    if (!*text)
+        return;
+    table_cell(table, "%s", heading);
+    table_cell(table, "%s", text);
+}
+
+static void print_answer(const json_t *answer, const char *domain)
+{
+    struct table table = {.alignment = "ll"};
+    struct arena *arena = &table.arena;
+    const json_t *worst = json_object_get(answer, "worst_failure");
+    const json_t *stranded = json_object_get(answer, "stranded_tasks");
+    const char *verdict = text_of(answer, "verdict");
+    add_row(&table, "Verdict",
+            arena_format(arena, "%s for the loss of %s", verdict,
+                         counted(arena, count_of(answer, "failures"), domain)));
+    add_row(&table, "Proof", proof_text(arena, answer));
+    add_row(&table,
+            json_array_size(stranded)      ? "Failed nodes"
+            : strcmp(verdict, "safe") == 0 ? "Worst failure"
+                                           : "Not settled",
+            listed(arena, json_object_get(worst, "nodes")));
+    add_row(&table, "Zones", listed(arena, json_object_get(worst, "zones")));
+    add_row(&table, "To restart", counted(arena, count_of(worst, "restarts"), "task"));
+    add_row(&table, "Room left", room_text(arena, json_object_get(worst, "room_left")));
+    for (size_t i = 0; i < MIN(json_array_size(stranded), MOST_SHOWN); i++) {
+        const json_t *entry = json_array_get(stranded, i);
+        add_row(&table, i ? "" : "Stranded",
+                arena_format(arena, "%s from %s: %s", text_of(entry, "task"),
+                             text_of(entry, "node"), text_of(entry, "reason")));
+    }
+    if (json_array_size(stranded) > MOST_SHOWN)
+        add_row(&table, "",
+                arena_format(arena, "and %zu more in --json", json_array_size(stranded) - MOST_SHOWN));
+    table_print(&table);
+}
+
+static void print_document(const json_t *document)
+{
+    const char *domain = text_of(json_object_get(document, "options"), "domain");
+    const json_t *next = json_object_get(document, "next");
+    print_answer(document, domain);
+    if (json_is_object(next)) {
+        putchar('\n');
+        print_answer(next, domain);
+    }
+    struct arena arena = {0};
+    const char *pinned = listed(&arena, json_object_get(document, "pinned_tasks"));
+    if (*pinned)
+        printf("\nPinned, and lost with their nodes: %s\n", pinned);
+    arena_free(&arena);
+}
+
+static void describe_check(json_t *document, const struct inventory *inventory,
+                           const struct failover_question *question)
+{
+    struct failover_answer answer = failover_check(question);
+    failover_describe(document, inventory, question, &answer);
+    failover_answer_free(&answer);
+}
+
+/* The verdict is for the largest number that is proved, or else for one failure. */
+static void describe_level(json_t *document, const struct inventory *inventory,
+                           struct failover_question question)
+{
+    struct failover_level level = failover_level(&question);
+    question.failures = MAX(level.failures, 1);
+    failover_describe(document, inventory, &question, level.failures ? &level.held : &level.beyond);
+    document_set(document, "max_failures", document_count(level.failures));
+    json_t *next = json_null();
+    if (level.failures && level.beyond.work) {
+        next = alloc_require(json_object());
+        question.failures++;
+        failover_describe(next, inventory, &question, &level.beyond);
+    }
+    document_set(document, "next", next);
+    failover_level_free(&level);
+}
+
+static bool check_zones(const struct request *request, const struct lineup *lineup,
+                        struct error *error)
+{
+    if (request->domain != DOMAIN_ZONE || !lineup->zoneless_count)
+        return true;
+    if (lineup->zoneless_count == lineup->node_count)
+        return error_set(error, ERROR_INPUT,
+                         "--domain zone: no node of %s has a zone; fill in a column `zone`, or use "
+                         "--domain node",
+                         request->source.nodes_path);
+    struct arena arena = {0};
+    terminal_note(arena_format(&arena, "%s: each node with no zone counts as a zone of its own (%s)",
+                               request->source.nodes_path,
+                               counted(&arena, lineup->zoneless_count, "node")));
+    arena_free(&arena);
+    return true;
+}
+
+static size_t note_unplaced(const struct inventory *inventory)
+{
+    size_t count = 0;
+    for (size_t t = 0; t < inventory->cluster.task_count; t++)
+        count += inventory->cluster.homes[t] == NO_NODE;
+    struct arena arena = {0};
+    if (count)
+        terminal_note(arena_format(&arena, "%s: tasks with no node are left out (%s)",
+                                   inventory->tasks_path, counted(&arena, count, "task")));
+    arena_free(&arena);
+    return count;
+}
+
+static bool check_verdict(const json_t *document, const char *domain, struct error *error)
+{
+    const json_t *stranded = json_array_get(json_object_get(document, "stranded_tasks"), 0);
+    if (strcmp(text_of(document, "verdict"), failover_verdict_name(FAILOVER_SAFE)) == 0)
+        return true;
+    const size_t failures = count_of(document, "failures");
+    if (stranded)
+        return error_set(error, ERROR_ANSWER_IS_NO,
+                         "not safe: the loss of %zu %s%s can leave task %s without a node", failures,
+                         domain, failures == 1 ? "" : "s",
+                         text_quoted(text_of(stranded, "task")).text);
+    return error_set(error, ERROR_ANSWER_IS_NO,
+                     "neither safe nor unsafe was proved; a larger --effort may settle it");
+}
+
+static bool answer(const struct request *request, const struct inventory *inventory,
+                   const struct lineup *lineup, double started_seconds, struct error *error)
+{
+    const bool seeks_level = request->failures == LARGEST_PROVED;
+    const struct failover_question question = {
+        .nodes = lineup->nodes,
+        .node_count = lineup->node_count,
+        .domains = request->domain == DOMAIN_ZONE ? lineup->zones : NULL,
+        .together = inventory->cluster.together,
+        .failures = (uint32_t)MIN(request->failures, MAX_NODES),
+        .work_budget =
+            (uint64_t)(fmin(request->effort_seconds, most_effort_seconds) * work_per_second),
+        .refuter = failover_lp_refutes};
+    json_t *document = document_new();
+    document_set(document, "options",
+                 json_pack("{so ss so}", "failures",
+                           seeks_level ? json_null() : document_count(request->failures), "domain",
+                           domains[request->domain], "effort",
+                           document_seconds(request->effort_seconds)));
+    document_set(document, "nodes", document_count(lineup->node_count));
+    document_set(document, "tasks", document_count(inventory->cluster.task_count));
+    document_set(document, "unplaced_tasks", document_count(note_unplaced(inventory)));
+    document_set(document, "broken_rules_before", document_count(mend_report(inventory)));
+    if (seeks_level)
+        describe_level(document, inventory, question);
+    else
+        describe_check(document, inventory, &question);
+    document_set(document, "pinned_tasks", failover_list_pinned(inventory, &question));
+    document_set(document, "seconds", document_seconds(clock_now_seconds() - started_seconds));
+    document_print(document, request->json, print_document);
+    const bool is_safe = check_verdict(document, domains[request->domain], error);
+    json_decref(document);
+    return is_safe;
+}
 
 bool command_failover(struct command_line *line, struct error *error)
 {
-    (void)line;
-    return error_set(error, ERROR_INPUT, "`colloc failover` is not built yet");
+    const double started_seconds = clock_now_seconds();
+    struct request request = {.source.keeps_oversized = true,
+                              .failures = LARGEST_PROVED,
+                              .effort_seconds = usual_effort_seconds};
+    source_add_options(line, &request.source, &request.json);
+    option_count(line, OPTION("failures", "K", "how many fail at once (default: find the most)"), 0,
+                 MAX_NODES, &request.failures);
+    option_choice(line, OPTION("domain", "KIND", "what fails as one"), domains, &request.domain);
+    option_seconds(line,
+                   OPTION("effort", "SECONDS", "give up after about this much work (default: 30)"),
+                   &request.effort_seconds);
+    struct inventory inventory = {0};
+    bool done = options_parse(line, error) && source_load(&request.source, &inventory, error);
+    if (done) {
+        struct lineup lineup = lineup_of(&inventory);
+        done = check_zones(&request, &lineup, error) &&
+               answer(&request, &inventory, &lineup, started_seconds, error);
+        lineup_free(&lineup);
+    }
+    inventory_free(&inventory);
+    return done;
 }

@@ -1,165 +1,80 @@
 #include "core/failover/failover.h"
 
-#include "base/numbers.h"
-#include "core/bundle.h"
+#include "core/failover/crowding.h"
+#include "core/failover/tour.h"
+#include "core/failover/worst.h"
 
-struct check {
-    const struct failover_question *question;
-    struct failover_answer answer;
-    struct snapshot *nodes;
-    task_list *units; /* for each node, what restarts when it fails */
-    bool *is_down;    /* by domain */
-    VEC(uint32_t) domains;
-    task_list displaced;
-    size_t deepest;
-    double least_room;
-    struct arena arena;
-};
+/* The part of the budget that one guess at the level may take. */
+enum { PARTS_TO_GUESS = 12 };
 
-static uint32_t domain_of(const struct check *check, size_t node)
+static void judge_exposed(const struct census *census, const position_list *units,
+                          uint32_t failures, struct finding *finding,
+                          struct failover_budget *budget)
 {
-    return check->question->domains ? check->question->domains[node] : (uint32_t)node;
+    struct exposure exposure;
+    finding->verdict = exposure_map(&exposure, census, units, failures, &finding->failed, budget);
+    if (finding->verdict != FAILOVER_SAFE)
+        finding->proof =
+            finding->verdict == FAILOVER_UNSAFE ? FAILOVER_BY_REFUSAL : FAILOVER_UNPROVED;
+    else if (exposure_has_spares(&exposure, budget))
+        finding->proof = FAILOVER_BY_SPARES;
+    else
+        tour_failures(&exposure, finding, budget);
+    exposure_free(&exposure);
 }
 
-static bool same_unit(const struct check *check, const struct task *a, const struct task *b)
+/* The proofs, cheapest first. The failure that leaves least room stands until a worse is found. */
+static struct finding judge(const struct census *census, uint32_t failures,
+                            struct failover_budget *budget)
 {
-    const struct membership *together = check->question->together;
-    return !a->pinned && !b->pinned &&
-           (a == b || (together && together[a->id].first == together[b->id].first));
-}
-
-static void list_units(struct check *check, size_t node)
-{
-    const task_list *residents = &check->nodes[node].residents;
-    task_list members = {0};
-    VEC_EACH(task, residents) {
-        members.count = 0;
-        VEC_EACH(other, residents)
-            if (same_unit(check, *task, *other))
-                vec_push(&members, *other);
-        if (members.count && members.items[0] == *task) {
-            const struct task unit = bundle_of(&members, &check->arena);
-            vec_push(&check->units[node], arena_copy(&check->arena, &unit, sizeof unit));
-        }
+    struct finding finding = {FAILOVER_SAFE, FAILOVER_BY_BOUND};
+    failures = (uint32_t)MIN(failures, census->domain_count);
+    if (!failures)
+        return finding;
+    budget->spent += SORT_WORK * census->domain_count * census->yardstick.resource_count;
+    if (worst_by_room(census, failures, &finding.failed)) {
+        finding.verdict = FAILOVER_UNSAFE;
+        finding.proof = FAILOVER_BY_ROOM;
+        return finding;
     }
-    vec_free(&members);
+    const uint64_t limit = budget_narrow(budget, budget_left(budget) / 2);
+    position_list exposed = crowding_sift(census, failures, budget);
+    budget->limit = limit;
+    if (exposed.count)
+        judge_exposed(census, &exposed, failures, &finding, budget);
+    vec_free(&exposed);
+    return finding;
 }
 
-static int larger_first(const void *first, const void *second)
+/* Takes over the finding. */
+static struct failover_answer answer_with(const struct census *census, struct finding *finding,
+                                          const struct failover_budget *budget)
 {
-    const struct task *a = *(const struct task *const *)first;
-    const struct task *b = *(const struct task *const *)second;
-    return COMPARE(b->demand_milli[0], a->demand_milli[0]);
+    struct failover_answer answer = {.verdict = finding->verdict,
+                                     .proof = finding->proof,
+                                     .work = budget->spent,
+                                     .plan_count = finding->plan_count};
+    worst_describe(census, &finding->failed, &answer);
+    vec_free(&finding->failed);
+    return answer;
 }
 
-static bool restart_from(struct check *check, size_t next)
+/* The census is taken whatever the budget, and counts as work all the same. */
+static struct failover_budget budget_after(const struct census *census)
 {
-    check->deepest = MAX(check->deepest, next);
-    if (next == check->displaced.count)
-        return true;
-    const struct task *task = check->displaced.items[next];
-    for (size_t n = 0; n < check->question->node_count; n++) {
-        if ((check->answer.work += 10) > check->question->work_budget)
-            return false;
-        if (check->is_down[domain_of(check, n)] ||
-            snapshot_admit(&check->nodes[n], task).kind != REFUSAL_NONE)
-            continue;
-        snapshot_add(&check->nodes[n], task);
-        const bool found = restart_from(check, next + 1);
-        snapshot_remove(&check->nodes[n], task);
-        if (found)
-            return true;
-    }
-    return false;
-}
-
-static void name_failure(struct check *check, bool is_worst)
-{
-    int64_t left[MAX_RESOURCES] = {0};
-    double least = 1;
-    for (size_t r = 0; r < check->nodes[0].resource_count; r++) {
-        double capacity = 1;
-        for (size_t n = 0; n < check->question->node_count; n++) {
-            const struct snapshot *node = &check->nodes[n];
-            capacity += (double)node->machine->capacity_milli[r];
-            if (!check->is_down[domain_of(check, n)] && node->machine->state == NODE_ON)
-                left[r] = MIN(left[r] + MAX(node->free_milli[r], 0), INT64_MAX / 2);
-        }
-        VEC_EACH(task, &check->displaced)
-            left[r] = MAX(left[r] - (*task)->demand_milli[r], INT64_MIN / 2);
-        least = MIN(least, (double)left[r] / capacity);
-    }
-    if (!is_worst && least >= check->least_room)
-        return;
-    check->least_room = least;
-    memcpy(check->answer.room_left_milli, left, sizeof left);
-    check->answer.failed.count = 0;
-    for (uint32_t n = 0; n < check->question->node_count; n++)
-        if (check->is_down[domain_of(check, n)])
-            vec_push(&check->answer.failed, n);
-}
-
-static bool survives(struct check *check)
-{
-    check->displaced.count = check->deepest = 0;
-    for (size_t n = 0; n < check->question->node_count; n++)
-        if (check->is_down[domain_of(check, n)])
-            VEC_EACH(unit, &check->units[n])
-                vec_push(&check->displaced, *unit);
-    if (!check->displaced.count)
-        return true;
-    qsort(check->displaced.items, check->displaced.count, sizeof(void *), larger_first);
-    check->answer.work += 10 * check->question->node_count;
-    const bool found = restart_from(check, 0);
-    name_failure(check, !found);
-    if (found)
-        return true;
-    const bool spent = check->answer.work > check->question->work_budget;
-    check->answer.verdict = spent ? FAILOVER_UNKNOWN : FAILOVER_UNSAFE;
-    VEC_EACH(node, &check->answer.failed)
-        VEC_EACH(task, &check->nodes[*node].residents)
-            for (size_t i = check->deepest; !spent && i < check->displaced.count; i++)
-                if ((*task)->id == check->displaced.items[i]->id)
-                    vec_push(&check->answer.stranded, *task);
-    return false;
-}
-
-static bool survives_all(struct check *check, size_t first, size_t more)
-{
-    if (!more)
-        return survives(check);
-    bool safe = true;
-    for (size_t d = first; safe && d + more <= check->domains.count; d++) {
-        check->is_down[check->domains.items[d]] = true;
-        safe = survives_all(check, d + 1, more - 1);
-        check->is_down[check->domains.items[d]] = false;
-    }
-    return safe;
+    const uint64_t spent = (census->unit_count + census->site_count) * 2 * SORT_WORK;
+    return (struct failover_budget){spent, census->question->work_budget};
 }
 
 struct failover_answer failover_check(const struct failover_question *question)
 {
-    const size_t count = question->node_count;
-    struct check check = {.question = question, .answer.verdict = FAILOVER_SAFE, .least_room = 2};
-    check.nodes = alloc_zeroed(count, sizeof *check.nodes);
-    check.units = arena_alloc(&check.arena, count, sizeof *check.units);
-    check.is_down = arena_alloc(&check.arena, count, sizeof *check.is_down);
-    bool *is_listed = arena_alloc(&check.arena, count, sizeof *is_listed);
-    for (size_t n = 0; n < count; n++) {
-        check.nodes[n] = snapshot_copy(&question->nodes[n]);
-        list_units(&check, n);
-        if (!is_listed[domain_of(&check, n)])
-            vec_push(&check.domains, domain_of(&check, n));
-        is_listed[domain_of(&check, n)] = true;
-    }
-    survives_all(&check, 0, MIN(question->failures, check.domains.count));
-    for (size_t n = 0; n < count; n++)
-        vec_free(&check.units[n]);
-    snapshots_destroy(&check.nodes, count);
-    vec_free(&check.domains);
-    vec_free(&check.displaced);
-    arena_free(&check.arena);
-    return check.answer;
+    struct census census;
+    census_take(&census, question);
+    struct failover_budget budget = budget_after(&census);
+    struct finding finding = judge(&census, question->failures, &budget);
+    const struct failover_answer answer = answer_with(&census, &finding, &budget);
+    census_free(&census);
+    return answer;
 }
 
 void failover_answer_free(struct failover_answer *answer)
@@ -174,22 +89,55 @@ const char *failover_verdict_name(enum failover_verdict verdict)
     return names[verdict];
 }
 
+const char *failover_proof_name(enum failover_proof proof)
+{
+    static const char *const names[] = {"none", "bound",   "spares", "plans",
+                                        "room", "refusal", "search", "lp"};
+    return names[proof];
+}
+
+/* The level is at least `low`, and `high` is not proved. */
+struct bracket {
+    uint64_t low, high;
+    struct finding held, beyond;
+};
+
+static bool bracket_try(struct bracket *bracket, const struct census *census, uint64_t failures,
+                        uint64_t parts, struct failover_budget *budget)
+{
+    const uint64_t limit = budget_narrow(budget, budget_left(budget) / parts);
+    const struct finding finding = judge(census, (uint32_t)failures, budget);
+    budget->limit = limit;
+    const bool is_safe = finding.verdict == FAILOVER_SAFE;
+    struct finding *kept = is_safe ? &bracket->held : &bracket->beyond;
+    vec_free(&kept->failed);
+    *kept = finding;
+    *(is_safe ? &bracket->low : &bracket->high) = failures;
+    return is_safe;
+}
+
+/* Doubles and then halves its way to what is quick to prove, and goes on from there one by one. */
 struct failover_level failover_level(const struct failover_question *question)
 {
-    struct failover_level level = {.held.verdict = FAILOVER_SAFE};
-    struct failover_question next = *question;
-    while (level.failures < MIN(question->failures, question->node_count)) {
-        next.failures = level.failures + 1;
-        struct failover_answer answer = failover_check(&next);
-        if (answer.verdict != FAILOVER_SAFE) {
-            level.beyond = answer;
-            break;
-        }
-        next.work_budget -= MIN(next.work_budget, answer.work);
-        failover_answer_free(&level.held);
-        level.held = answer;
-        level.failures++;
+    struct census census;
+    census_take(&census, question);
+    struct failover_budget budget = budget_after(&census);
+    const uint64_t most = MIN(question->failures, census.domain_count);
+    struct bracket bracket = {0, most + 1, judge(&census, 0, &budget)};
+    while (bracket.low + 1 < bracket.high) {
+        const uint64_t middle = (bracket.low + bracket.high) / 2;
+        bracket_try(&bracket, &census, MIN(2 * bracket.low + 1, middle), PARTS_TO_GUESS, &budget);
     }
+    if (bracket.beyond.verdict == FAILOVER_UNKNOWN)
+        while (bracket.low < most && bracket_try(&bracket, &census, bracket.low + 1, 1, &budget))
+            continue;
+
+    struct failover_level level = {(uint32_t)bracket.low,
+                                   answer_with(&census, &bracket.held, &budget)};
+    if (bracket.low < most)
+        level.beyond = answer_with(&census, &bracket.beyond, &budget);
+    vec_free(&bracket.beyond.failed);
+    census_free(&census);
     return level;
 }
 

@@ -1,0 +1,28 @@
+/* Work is counted, never timed, so that a verdict is the same on every machine. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/numbers.h"
+
+/* What these count for: a call of snapshot_admit, with the loop around it; adding a task to a node
+ * and taking it off again; and one element of a sort. */
+enum { ADMIT_WORK = 20, PLACE_WORK = 50, SORT_WORK = 150 };
+
+struct failover_budget {
+    uint64_t spent, limit;
+};
+
+static inline uint64_t budget_left(const struct failover_budget *budget)
+{
+    return budget->limit - MIN(budget->spent, budget->limit);
+}
+
+/* Lets one step spend no more than this. Returns the limit that the caller then puts back. */
+static inline uint64_t budget_narrow(struct failover_budget *budget, uint64_t most)
+{
+    const uint64_t limit = budget->limit;
+    if (most < budget_left(budget))
+        budget->limit = budget->spent + most;
+    return limit;
+}
