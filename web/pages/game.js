@@ -12,9 +12,9 @@ function trajectorySection({report: {trajectory}, result}) {
   return trajectory.length > 1 && {
     id: 'trajectory',
     tab: 'Cost',
-    title: 'How the cost fell',
+    title: 'The cost along the way',
     body: sideBySide(
-        costChart(result, 'Cost over time', {label: 'Seconds'}, against('seconds')),
+        costChart(result, 'Cost over time', {label: 'Seconds', fromZero: true}, against('seconds')),
         costChart(result, 'Cost against migrations', migrations, against('migrations'))),
   };
 }

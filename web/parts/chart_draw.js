@@ -105,7 +105,11 @@ function layOutPlot(chart, width, top) {
   const bottom = chart.height - 44;
   const yScale = scaleFor(chart.y, points.flatMap(point => point.slice(1)), (bottom - top) / 34);
   const left = 28 + mostOf(yScale.ticks, y => textWidth(tickText(chart.y, yScale, y)));
-  const xScale = scaleFor(chart.x, points.map(([x]) => x), Math.max((width - left) / 64, 2));
+  const xScaleWith = tickWidth =>
+      scaleFor(chart.x, points.map(([x]) => x), Math.max((width - left) / tickWidth, 2));
+  const draft = xScaleWith(60);
+  const xScale = xScaleWith(
+      Math.max(60, 24 + mostOf(draft.ticks, x => textWidth(tickText(chart.x, draft, x)))));
   const right = width - 6 - textWidth(tickText(chart.x, xScale, xScale.most)) / 2;
   const x = value => left + (right - left) * xScale.share(value);
   const y = value => bottom - (bottom - top) * yScale.share(value);

@@ -89,14 +89,15 @@ class DataTable {
     this.body.querySelector('.revealed').scrollIntoView({block: 'center'});
   }
 
-  drawHeading(column) {
+  // A heading with a button in it is not repeated on each sheet of paper.
+  drawHeading(column, onPaper) {
     const direction = this.order.direction > 0 ? 'ascending' : 'descending';
     const state = {class: column.class, 'aria-sort': this.order.column === column && direction};
     const sorter = html('button', {onclick: () => this.sort(column)}, column.heading);
-    return html('th', {scope: 'col', ...state}, column.value ? sorter : column.heading);
+    return html('th', {scope: 'col', ...state}, column.value && !onPaper ? sorter : column.heading);
   }
 
-  drawRows(rows) {
+  drawRows(rows, onPaper) {
     const {columns, total, startsGroup} = this.table;
     const line = (row, i) => {
       const starts = !i || !startsGroup || startsGroup(row, rows[i - 1]);
@@ -106,7 +107,7 @@ class DataTable {
     };
     return html(
         'table', {},
-        html('thead', {}, html('tr', {}, columns.map(column => this.drawHeading(column)))),
+        html('thead', {}, html('tr', {}, columns.map(column => this.drawHeading(column, onPaper)))),
         html('tbody', {}, rows.map(line)), total && html('tfoot', {}, line(total, 0)));
   }
 
@@ -127,7 +128,9 @@ class DataTable {
     const which = this.found === this.sorted ? '' : ` that match “${this.query}”`;
     const note = `Printed: the first ${counted(shown.length, noun)}${which}. ` +
         `For the other ${formatNumber(rows.length - shown.length)}, see ${rest}.`;
-    return [shown.length < rows.length && html('p', {class: 'note'}, note), this.drawRows(shown)];
+    return [
+      shown.length < rows.length && html('p', {class: 'note'}, note), this.drawRows(shown, true)
+    ];
   }
 }
 
