@@ -4,7 +4,7 @@
  * would go to the tenant whose name comes first. */
 #include "core/bill.h"
 
-enum { PHASE_BITS = 8, PHASE_HALF = 1 << (PHASE_BITS - 1), COST_DECIMALS = 12 };
+enum { PHASE_BITS = 12, PHASE_HALF = 1 << (PHASE_BITS - 1), COST_DECIMALS = 12 };
 
 /* Turns a series of parts into whole units, at a rate of `units` for each `per`. */
 struct meter {
@@ -13,12 +13,12 @@ struct meter {
     int64_t given;
 };
 
-/* A running total is rounded up once its fraction and the phase, in 256ths, make a whole. The
+/* A running total is rounded up once its fraction and the phase, in 4096ths, make a whole. The
  * parts sum to `whole`. */
 static struct meter meter_of(int64_t units, uint128 per, uint128 whole, unsigned phase)
 {
     struct meter meter = {(uint64_t)units};
-    while (whole >> meter.shift > ((uint128)1 << 118) / MAX(meter.units, 1))
+    while (whole >> meter.shift > ((uint128)1 << (127 - PHASE_BITS)) / MAX(meter.units, 1))
         meter.shift++;
     meter.per = MAX(per >> meter.shift, 1);
     meter.offset = meter.per * phase >> PHASE_BITS;
@@ -39,7 +39,7 @@ static int64_t meter_take(struct meter *meter, uint128 part)
  * which is whole, but for the rounding of weights, stays whole. */
 static unsigned phase_of(size_t position)
 {
-    enum { PHASES = 233, STEP = 144 };
+    enum { PHASES = 4093, STEP = 2531 };
     return PHASE_HALF - PHASES / 2 + (unsigned)((PHASES / 2 + position * STEP) % PHASES);
 }
 

@@ -93,7 +93,7 @@ static json_t *describe_release(const struct result *result)
     const struct inventory *inventory = result->inventory;
     json_t *release = alloc_require(json_array());
     for (size_t n = 0; n < inventory->cluster.machine_count; n++)
-        if (result->released[n] && inventory_listed(inventory, n)->state != NODE_OFF)
+        if (result_frees_node(result, n))
             document_append(release, json_string(inventory_node_name(inventory, n)));
     return release;
 }

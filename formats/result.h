@@ -24,6 +24,12 @@ void result_free(struct result *result);
  * spares count towards the cost. */
 void result_release_nodes(struct result *result, const uint32_t *spares, size_t spare_count);
 
+/* Whether it is released, and was not off already. */
+static inline bool result_frees_node(const struct result *result, size_t node)
+{
+    return result->released[node] && inventory_listed(result->inventory, node)->state != NODE_OFF;
+}
+
 /* result.json. The options are borrowed. */
 json_t *result_document(const struct result *result, json_t *options, int128 lower_bound_micro);
 

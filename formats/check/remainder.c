@@ -12,7 +12,7 @@ struct comparison comparison_of(const struct result *plan, const struct inventor
         const uint32_t node = name_index_get(&fresh->node_names, inventory_node_name(old, n));
         comparison.fresh_nodes[n] = node == INDEX_NONE ? NO_NODE : node;
         if (node != INDEX_NONE)
-            comparison.released[node] = plan->released[n];
+            comparison.released[node] = result_frees_node(plan, n);
     }
     return comparison;
 }

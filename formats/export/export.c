@@ -114,7 +114,7 @@ json_t *export_document(const struct result *result, const struct platform *plat
 {
     struct script script = {result, platform, limits};
     for (uint32_t n = 0; n < result->inventory->cluster.machine_count; n++)
-        if (result->released[n] && inventory_listed(result->inventory, n)->state != NODE_OFF)
+        if (result_frees_node(result, n))
             vec_push(&script.release, n);
     json_t *document =
         read_refs(&script, error) && platform->add_steps(&script, error) ? describe(&script) : NULL;

@@ -27,7 +27,7 @@ static const char helpers[] =
     "\n"
     "reach() {\n"
     "    on \"$1\" true && return\n"
-    "    printf 'Cannot run commands on node %s. Nothing was moved.\\n' \"$1\" >&2\n"
+    "    printf 'Cannot run commands on node %s. No step was started.\\n' \"$1\" >&2\n"
     "    exit 1\n"
     "}\n"
     "\n"

@@ -33,11 +33,6 @@ static double figure(const char *key)
     return json_number_value(field(key));
 }
 
-static void expect_in(const char *text, const char *part)
-{
-    cr_assert(strstr(text, part), "\"%s\" is not in:\n%s", part, text);
-}
-
 static void expect_moves(const char *rows)
 {
     cr_assert_str_eq(scratch_read("out/moves.csv") + strlen(MOVES), rows);

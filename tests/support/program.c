@@ -74,10 +74,10 @@ json_t *scratch_json(const char *text)
 
 enum { NO_STREAM = -1 };
 
-struct program program_start_without(int stream, const char *const *arguments)
+static struct program start(const char *path, int stream, const char *const *arguments)
 {
     VEC(const char *) all = {0};
-    vec_push(&all, COLLOC_PROGRAM);
+    vec_push(&all, path);
     do
         vec_push(&all, *arguments);
     while (*arguments++);
@@ -91,12 +91,22 @@ struct program program_start_without(int stream, const char *const *arguments)
         dup2(fileno(program.err_file), STDERR_FILENO);
         if (stream != NO_STREAM)
             close(stream);
-        execv(COLLOC_PROGRAM, (char *const *)all.items);
+        execvp(path, (char *const *)all.items);
         _exit(127);
     }
     vec_free(&all);
     cr_assert(program.pid > 0, "cannot fork");
     return program;
+}
+
+struct program program_start_without(int stream, const char *const *arguments)
+{
+    return start(COLLOC_PROGRAM, stream, arguments);
+}
+
+struct program tool_start(const char *tool, const char *const *arguments)
+{
+    return start(tool, NO_STREAM, arguments);
 }
 
 struct program program_start(const char *const *arguments)
@@ -124,6 +134,11 @@ void expect_exit(struct finished finished, int status, const char *text)
     cr_assert(finished.status == status && strstr(finished.err, text),
               "wanted status %d and \"%s\", got %d and: %s", status, text, finished.status,
               finished.err);
+}
+
+void expect_in(const char *text, const char *part)
+{
+    cr_assert(strstr(text, part), "\"%s\" is not in:\n%s", part, text);
 }
 
 static bool catches_interrupt(pid_t pid)

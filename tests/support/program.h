@@ -32,6 +32,8 @@ struct finished {
 struct program program_start(const char *const *arguments);
 /* The same, with one of its standard streams closed. */
 struct program program_start_without(int stream, const char *const *arguments);
+/* Another program, from PATH. Its status is 127 if there is none. */
+struct program tool_start(const char *tool, const char *const *arguments);
 struct finished program_wait(struct program program);
 
 /* Ctrl-C, as soon as the program is ready to catch it. */
@@ -39,6 +41,8 @@ void program_interrupt(struct program program);
 
 #define colloc_start(...) program_start((const char *const[]){__VA_ARGS__, NULL})
 #define colloc(...) program_wait(colloc_start(__VA_ARGS__))
+#define tool(name, ...) program_wait(tool_start(name, (const char *const[]){__VA_ARGS__, NULL}))
 
 /* Asserts the exit status, and that standard error holds the text. */
 void expect_exit(struct finished finished, int status, const char *text);
+void expect_in(const char *text, const char *part);
