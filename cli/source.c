@@ -30,3 +30,13 @@ bool source_load(const struct inventory_source *source, struct inventory *invent
         terminal_note(*note);
     return loaded;
 }
+
+json_t *source_describe(const struct inventory_source *source, const struct inventory *inventory)
+{
+    json_t *resources = alloc_require(json_array());
+    for (size_t r = 0; r < inventory->cluster.resource_count; r++)
+        document_append(resources, json_string(inventory->resource_names[r]));
+    return alloc_require(json_pack("{so ss? ss? ss?}", "resources", resources, "overcommit",
+                                   source->overcommit, "reserve", source->reserve, "max_fill",
+                                   source->max_fill));
+}

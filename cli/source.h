@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "formats/document.h"
 #include "formats/inventory.h"
 
 /* Declares --nodes, --tasks, --resources, the margins and --json. */
@@ -10,3 +11,6 @@ void source_add_options(struct command_line *line, struct inventory_source *sour
 /* Reads the inventory, and prints the reader's notes. */
 bool source_load(const struct inventory_source *source, struct inventory *inventory,
                  struct error *error);
+
+/* The start of a document's `options`: the resources and the margins. */
+json_t *source_describe(const struct inventory_source *source, const struct inventory *inventory);

@@ -42,3 +42,6 @@ bool result_check_folder(const char *folder, const struct inventory_source *inpu
 
 bool result_write(const struct result *result, const json_t *document, const char *folder,
                   struct error *error);
+
+/* result.json alone, for an output_writer. */
+bool result_write_document(const json_t *document, const char *draft, struct error *error);

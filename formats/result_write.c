@@ -82,7 +82,7 @@ static bool write_inventory(const struct inventory *inventory, const uint32_t *h
     return written;
 }
 
-static bool write_document(const json_t *document, const char *draft, struct error *error)
+bool result_write_document(const json_t *document, const char *draft, struct error *error)
 {
     const mode_t mask = umask(0077); /* the only way to read it */
     umask(mask);
@@ -103,7 +103,7 @@ static bool write_files(const void *context, const char *draft, struct error *er
            write_table(result, draft, "placement.csv", write_placement, error) &&
            write_table(result, draft, "moves.csv", write_moves, error) &&
            write_table(result, draft, "trajectory.csv", write_trajectory, error) &&
-           write_document(content->document, draft, error);
+           result_write_document(content->document, draft, error);
 }
 
 bool result_check_folder(const char *folder, const struct inventory_source *inputs,

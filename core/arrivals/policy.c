@@ -7,7 +7,7 @@
 static const struct policy policies[] = {
     {"gss", STOCK_SUBLINEAR, .p_milli = USUAL_P_MILLI},
     {"gss-m", STOCK_SUBLINEAR, .keeps_tokens = true, .p_milli = USUAL_P_MILLI,
-     .token_timeout_ms = 60000},
+     .token_timeout_ms = USUAL_TOKEN_TIMEOUT_MS},
     {"greedy", STOCK_POWER},
     {"best-fit"},
     {"first-fit", .preference = PREFER_FIRST},

@@ -34,6 +34,7 @@ struct policy {
 
 /* The paper's theorems hold for p strictly between these. */
 enum { LEAST_P_MILLI = 500, MOST_P_MILLI = 1000, USUAL_P_MILLI = 600 };
+enum { USUAL_TOKEN_TIMEOUT_MS = 60000 };
 
 /* The one that does best across bench/arrivals, and so the one for new pools. */
 #define USUAL_POLICY "best-fit"

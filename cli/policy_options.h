@@ -1,0 +1,8 @@
+/* The options that tune a policy for arrivals. */
+#pragma once
+
+#include "cli/options.h"
+#include "core/arrivals/policy.h"
+
+/* --p. The target is left as it is if the option is not given. */
+void policy_add_exponent(struct command_line *line, uint32_t *p_milli);
