@@ -27,6 +27,12 @@ bool guest_add(struct import *import, const struct guest *guest, struct import_t
                     " and --" SKIP_STOPPED);
     }
     (*task)->demand_milli[IMPORT_CPU] = guest->cpu_milli;
+    /* Hyperthreads allow it, and a plan would otherwise take it for a fault to repair. */
+    const int64_t cores_milli = guest->node ? guest->node->capacity_milli[IMPORT_CPU] : 0;
+    if (cores_milli && guest->cpu_milli > cores_milli && !node_must_empty(guest->node->state)) {
+        (*task)->demand_milli[IMPORT_CPU] = cores_milli;
+        import_pin(import, *task, "has more vCPUs than its node has cores, and counts as that many");
+    }
     (*task)->demand_milli[IMPORT_MEMORY] = guest->memory_milli;
     return true;
 }

@@ -52,7 +52,7 @@ static bool read_policy(struct ganeti *ganeti, const struct row *row, struct err
 {
     const char *owner = row_field(row, 0);
     const uint32_t group = name_index_get(&ganeti->group_names, owner);
-    if (*owner && group == INDEX_NONE)
+    if (*owner && group >= ganeti->groups.count)
         return error_set(error, ERROR_INPUT,
                          "the policy's owner %s is not in the section of groups",
                          text_quoted(owner).text);

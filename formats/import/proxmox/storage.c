@@ -24,7 +24,7 @@ bool storage_read(struct import *import, struct import_node *node, const json_t 
     if (!entry_is(entry, "status", "available") && *entry_text(entry, "status")) {
         if (node->state == NODE_ON)
             import_note(import, node->name,
-                        "cannot reach storage \"%s\", so it takes no guest that may use it",
+                        "cannot reach storage \"%s\", so its guests are taken not to use it",
                         storage.name);
         return true;
     }

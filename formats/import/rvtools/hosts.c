@@ -79,7 +79,7 @@ static spelling_list list_used_names(struct estate *estate)
         if (!*vm->texts[COLUMN_HOST])
             continue;
         const uint32_t position = name_index_add(&estate->used_names, vm->texts[COLUMN_HOST]);
-        if (position == used.count)
+        if (position >= used.count)
             vec_push(&used, (struct spelling){vm->texts[COLUMN_HOST], vm->texts[COLUMN_CLUSTER]});
         if (is_word(vm->texts[COLUMN_POWER], "poweredon")) {
             struct tally *tally = &used.items[position].tally;

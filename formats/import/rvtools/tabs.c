@@ -146,7 +146,10 @@ static bool is_cut_short(const struct tab_file *file, const struct sheet *sheet)
 {
     if (!*sheet->next.text && !strchr("\r\n", sheet->next.text[-1]))
         return sheet->cells.count < sheet->columns.count;
-    return file->tab != TAB_DATASTORE && sheet->cells.count <= file->positions[COLUMN_HOST];
+    for (enum column c = 0; c < COLUMNS_END && file->tab != TAB_DATASTORE; c++)
+        if (columns[c].required_in & 1U << file->tab && file->positions[c] >= sheet->cells.count)
+            return true;
+    return false;
 }
 
 static bool read_row(struct sheet *sheet, void *context, struct error *error)
@@ -174,6 +177,8 @@ static bool read_row(struct sheet *sheet, void *context, struct error *error)
         (const enum column[]){COLUMN_VM, COLUMN_HOST, COLUMN_DATASTORE}[file->tab];
     if (!*row->texts[key])
         return cell_refuse(sheet, file->positions[key], error, "is empty; every row needs a name");
+    if (strcasecmp(row->texts[key], "Total") == 0 && !*row->texts[COLUMN_POWER])
+        return cell_refuse(sheet, file->positions[key], error, "looks like a row of sums; remove it");
     vec_push(&file->tabs->rows[file->tab], row);
     return true;
 }

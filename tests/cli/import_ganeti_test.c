@@ -1,0 +1,118 @@
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "tests/cli/guests.h"
+
+#define GROUPS "east|u1|preferred||\nwest|u2|unallocable||\n\n"
+#define NODE(name, role, group, tags) name "|8192|0|8192|100|100|8|" role "|" group "|1|" tags "\n"
+#define INSTANCE(name, status, primary, secondary, disks, tags)                                    \
+    name "|1024|0|1|" status "|Y|" primary "|" secondary "|" disks "|" tags "\n"
+#define SHARED(name, primary, tags) INSTANCE(name, "running", primary, "", "rbd", tags)
+#define TWO_NODES NODE("a", "N", "u1", "") NODE("b", "N", "u1", "") "\n"
+#define import(...) run_import("ganeti", "c.data", ##__VA_ARGS__)
+
+TestSuite(import_ganeti, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
+
+Test(import_ganeti, counts_memory_as_htools_do)
+{
+    scratch_write("c.data", GROUPS "leaky|8192|1024|4096|0|0|8|N|u1\n"
+                                   "untouched|8192|1024|7168|0|0|8|N|u1\n"
+                                   "silent|?|?|?|?|?|?|N|u1\n\n"
+                  SHARED("up", "leaky", "") INSTANCE("down", "ADMIN_down", "leaky", "", "ext", "")
+                  INSTANCE("retired", "ADMIN_offline", "leaky", "", "ext", "") SHARED("new", "untouched", "")
+                  INSTANCE("lost", "ERROR_nodedown", "silent", "", "ext", "") "\n");
+    expect_listed(imported(import()), "notes", "leaky", "no instance accounts for");
+    expect_node("leaky", "memory", "5Gi");
+    expect_node("untouched", "memory", "7Gi");
+    expect_node("silent", "state", "off");
+    expect_task("down", "memory", "1Gi");
+    expect_task("down", "ref", "instance stopped");
+    expect_task("retired", "memory", "0");
+    imported(import("--no-room-for-stopped"));
+    expect_task("down", "memory", "0");
+    expect_task("lost", "memory", "1Gi");
+}
+
+Test(import_ganeti, keeps_instances_in_their_group_and_the_master_on)
+{
+    scratch_write("c.data", GROUPS NODE("a", "N", "u1", "") NODE("m", "M", "u1", "") NODE("w", "N", "u2", "") "\n"
+                  SHARED("x", "a", "") SHARED("y", "a", "") SHARED("z", "w", "") "\n");
+    expect_listed(imported(import()), "notes", "west", "unallocable");
+    expect_task("z", "tenant", "west");
+    planned_moves(0);
+    cr_assert_str_eq(scratch_read("plan/placement.csv"), "task,node\nx,m\ny,m\nz,w\nmaster on m,m\n");
+}
+
+Test(import_ganeti, moves_drbd_only_to_its_secondary)
+{
+    scratch_write("c.data", GROUPS NODE("a", "Y", "u1", "") NODE("b", "M", "u1", "") NODE("c", "N", "u1", "") "\n"
+                  INSTANCE("x", "running", "a", "c", "drbd", "") "\n");
+    imported(import());
+    expect_task("x", "ref", "instance drbd");
+    expect_task("drbd disks on c", "pinned", "yes");
+    cr_assert_str_eq(planned_moves(0), "1,1,drain,x,a,c\n");
+}
+
+Test(import_ganeti, pins_what_cannot_be_migrated)
+{
+    scratch_write("c.data", GROUPS NODE("w", "N", "u2", "") TWO_NODES
+                  INSTANCE("local", "running", "a", "", "plain", "") INSTANCE("mixed", "running", "a", "", "mixed", "")
+                  INSTANCE("split", "running", "a", "w", "drbd", "") INSTANCE("astray", "ERROR_wrongnode", "a", "", "ext", "")
+                  SHARED("twin", "a", "") SHARED("twin", "b", "")
+                  "manual|1|0|1|running|N|b||ext|\nplanned|1|0|1|ADMIN_down|Y|b||ext||1|-|Y\n\n");
+    const json_t *document = imported(import("--skip-stopped"));
+    expect_listed(document, "pinned", "local", "local disks");
+    expect_listed(document, "pinned", "mixed", "disk template");
+    expect_listed(document, "pinned", "split", "another node group");
+    expect_listed(document, "pinned", "astray", "ERROR_wrongnode");
+    expect_listed(document, "pinned", "twin (2)", "shares its name");
+    expect_listed(document, "pinned", "manual", "auto_balance");
+    expect_listed(document, "pinned", "planned", "forthcoming");
+}
+
+Test(import_ganeti, obeys_cluster_tags_and_reports_policies)
+{
+    scratch_write("c.data", GROUPS NODE("old", "N", "u1", "hv:1,rack:7") NODE("new", "N", "u1", "hv:2,hvx") "\n"
+                  SHARED("x", "old", "service:dns,owner:ann,rack:9") SHARED("y", "new", "other:dns") "\n"
+                  "htools:iextags:service\nhtools:migration:hv\nhtools:allowmigration:hv:1::hv:2\n"
+                  "htools:nlocation:rack\nhtools:desiredlocation:rack\nhtools:bandwidth:net\n\n"
+                  "|1,1,1,1,1,1|1,1,1,1,1,1;512,8,9,9,9,9|rbd|2.5|32.0\n");
+    const json_t *document = imported(import("--tenant-from", "tag:owner:"));
+    expect_task("x", "apart", "service:dns");
+    expect_task("y", "apart", "");
+    expect_task("x", "tenant", "ann");
+    expect_task("y", "needs", "group=east migration=hv:2");
+    expect_node("old", "zone", "rack:7");
+    expect_listed(document, "notes", "x", "prefers the location rack:9");
+    expect_listed(document, "notes", "htools:bandwidth:net", "not carried over");
+    expect_listed(document, "notes", "x", "--ignore-ipolicy");
+    expect_listed(document, "notes", "east", "--overcommit cpu=2.5");
+    cr_assert_str_eq(planned_moves(0), "1,1,place,x,old,new\n");
+}
+
+Test(import_ganeti, names_the_place_of_a_fault)
+{
+    static const char *const cases[][2] = {
+        {GROUPS TWO_NODES SHARED("x", "c", "") "\n", "c.data:7: its primary node \"c\""},
+        {GROUPS TWO_NODES INSTANCE("x", "running", "a", "a", "drbd", "") "\n", "c.data:7: node \"a\" cannot be both"},
+        {GROUPS NODE("a", "N", "u9", "") "\n\n", "c.data:4: its group \"u9\""},
+        {GROUPS NODE("a", "X", "u1", "") "\n\n", "c.data:4: role: \"X\""},
+        {GROUPS "a|8G|0|0|0|0|8|N|u1\n\n\n", "c.data:4: total memory: \"8G\""},
+        {GROUPS TWO_NODES "\n\nnorth|1|1,1;2,2|ext|1|1\n", "c.data:9: the policy's owner"},
+        {GROUPS TWO_NODES "\n\n\nmore\n", "c.data:10: is past the last"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        scratch_write("c.data", cases[i][0]);
+        expect_refused(import(), cases[i][1]);
+    }
+}
+
+Test(import_ganeti, refuses_a_file_that_is_cut_before_the_end_of_its_instances)
+{
+    static const char whole[] = GROUPS TWO_NODES SHARED("x", "a", "") SHARED("y", "b", "");
+    for (size_t size = sizeof whole - 1; size > 9; size -= 9) {
+        scratch_write_bytes("c.data", whole, size);
+        expect_refused(import(), "c.data:");
+    }
+}
