@@ -31,7 +31,8 @@ bool guest_add(struct import *import, const struct guest *guest, struct import_t
     const int64_t cores_milli = guest->node ? guest->node->capacity_milli[IMPORT_CPU] : 0;
     if (cores_milli && guest->cpu_milli > cores_milli && !node_must_empty(guest->node->state)) {
         (*task)->demand_milli[IMPORT_CPU] = cores_milli;
-        import_pin(import, *task, "has more vCPUs than its node has cores, and counts as that many");
+        import_pin(import, *task,
+                   "has more vCPUs than its node has cores, and counts as that many");
     }
     (*task)->demand_milli[IMPORT_MEMORY] = guest->memory_milli;
     return true;

@@ -53,7 +53,8 @@ void expect_listed(const json_t *document, const char *list, const char *name, c
 {
     const json_t *remarks = json_object_get(document, list);
     for (size_t r = 0; r < json_array_size(remarks); r++) {
-        const json_t *remark = json_array_get(remarks, r), *names = json_object_get(remark, "names");
+        const json_t *remark = json_array_get(remarks, r),
+                     *names = json_object_get(remark, "names");
         if (!strstr(json_string_value(json_object_get(remark, "reason")), reason))
             continue;
         if (!name)
@@ -74,7 +75,8 @@ void expect_refused(struct finished finished, const char *message)
 
 const char *planned_moves(int status)
 {
-    expect_exit(colloc("plan", "--nodes", "out/nodes.csv", "--tasks", "out/tasks.csv", "--out", "plan"),
-                status, "");
+    expect_exit(
+        colloc("plan", "--nodes", "out/nodes.csv", "--tasks", "out/tasks.csv", "--out", "plan"),
+        status, "");
     return strchr(scratch_read("plan/moves.csv"), '\n') + 1;
 }

@@ -18,19 +18,22 @@
 TestSuite(import_proxmox, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
 
 /* Of two fields with one key, the later counts. */
-static void lay_out(const char *entries)
+static void write_entries(const char *const *entries)
 {
-    char *text = alloc_format("[%s{'type':'pool'}]", entries);
+    char text[4096] = "[";
+    for (; *entries; entries++)
+        strncat(text, *entries, sizeof text - strlen(text) - 1);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     scratch_write("r.json", text);
-    free(text);
 }
+#define lay_out(...) write_entries((const char *const[]){__VA_ARGS__, "{'type':'pool'}]", NULL})
 
 Test(import_proxmox, demands_what_is_configured_and_not_what_is_used)
 {
-    lay_out(VM(100, "db", "a", ",'maxmem':'8589934592','mem':1073741824,'cpu':0.01,'pool':'shop'")
-            GUEST("lxc", 101, "dns", "a", ",'maxcpu':0.1") VM(102, "base", "a", ",'template':1") NODE("a", ""));
+    lay_out(VM(100, "db", "a", ",'maxmem':'8589934592','mem':1073741824,'cpu':0.01,'pool':'shop'"),
+            GUEST("lxc", 101, "dns", "a", ",'maxcpu':0.1"), VM(102, "base", "a", ",'template':1"),
+            NODE("a", ""));
     const json_t *document = imported(import());
     cr_assert_str_eq(scratch_read("out/tasks.csv"), "name,cpu,memory,tenant,node,ref\n"
                                                     "db,2,8Gi,shop,a,qemu/100\n"
@@ -43,7 +46,7 @@ Test(import_proxmox, demands_what_is_configured_and_not_what_is_used)
 
 Test(import_proxmox, keeps_room_for_stopped_guests_unless_told)
 {
-    lay_out(NODE("a", "") VM(100, "idle", "a", ",'status':'stopped'"));
+    lay_out(NODE("a", ""), VM(100, "idle", "a", ",'status':'stopped'"));
     expect_listed(imported(import()), "notes", "idle", "keeps room");
     expect_task("idle", "memory", "4Gi");
     expect_task("idle", "ref", "qemu/100 stopped");
@@ -56,12 +59,15 @@ Test(import_proxmox, keeps_room_for_stopped_guests_unless_told)
 
 Test(import_proxmox, pins_what_cannot_be_migrated)
 {
-    lay_out(NODE("a", "") NODE("b", ",'hastate':'maintenance'") NODE("f", ",'hastate':'fence'")
-            "{'type':'node','node':'c','status':'offline'},{'type':'openvz','id':'openvz/9'},"
-            VM(1, "locked", "a", ",'lock':'backup'") VM(2, "odd", "a", ",'status':'io-error'")
-            VM(3, "broken", "a", ",'hastate':'error'") VM(4, "managed", "a", ",'hastate':'started'")
-            VM(5, "lost", "c", ",'status':'unknown'") VM(7, "wide", "a", ",'maxcpu':12")
-            "{'type':'qemu','vmid':6,'node':'a','status':'running'},");
+    lay_out(NODE("a", ""), NODE("b", ",'hastate':'maintenance'"), NODE("f", ",'hastate':'fence'"),
+            "{'type':'node','node':'c','status':'offline'},{'type':'openvz',"
+            "'id':'openvz/9'},",
+            VM(1, "locked", "a", ",'lock':'backup'"), VM(2, "odd", "a", ",'status':'io-error'"),
+            VM(3, "broken", "a", ",'hastate':'error'"),
+            VM(4, "managed", "a", ",'hastate':'started'"),
+            VM(5, "lost", "c", ",'status':'unknown'"), VM(7, "wide", "a", ",'maxcpu':12"),
+            "{'type':'qemu','vmid':6,'node':"
+            "'a','status':'running'},");
     const json_t *document = imported(import());
     expect_listed(document, "pinned", "locked", "locked (backup)");
     expect_listed(document, "pinned", "odd", "io-error");
@@ -80,11 +86,12 @@ Test(import_proxmox, pins_what_cannot_be_migrated)
 
 Test(import_proxmox, moves_a_guest_only_to_its_storage)
 {
-    lay_out(NODE("a", "") NODE("b", "") NODE("c", "") STORAGE("nvme", "a", "")
-            STORAGE("nvme", "c", ",'disk':98304") STORAGE("ceph", "a", ",'shared':1")
-            STORAGE("ceph", "b", ",'shared':1") STORAGE("ceph", "c", ",'shared':1")
-            STORAGE("nvme", "b", ",'status':'unknown'") STORAGE("iso", "a", ",'content':'iso'")
-            VM(1, "x", "a", "") VM(2, "y", "b", ",'lock':'backup'") VM(3, "z", "c", ",'lock':'backup'"));
+    lay_out(NODE("a", ""), NODE("b", ""), NODE("c", ""), STORAGE("nvme", "a", ""),
+            STORAGE("nvme", "c", ",'disk':98304"), STORAGE("ceph", "a", ",'shared':1"),
+            STORAGE("ceph", "b", ",'shared':1"), STORAGE("ceph", "c", ",'shared':1"),
+            STORAGE("nvme", "b", ",'status':'unknown'"), STORAGE("iso", "a", ",'content':'iso'"),
+            VM(1, "x", "a", ""), VM(2, "y", "b", ",'lock':'backup'"),
+            VM(3, "z", "c", ",'lock':'backup'"));
     imported(import());
     expect_task("x", "needs", "storage=nvme storage=ceph");
     expect_task("x", "ref", "qemu/1 local-disks");
@@ -94,9 +101,11 @@ Test(import_proxmox, moves_a_guest_only_to_its_storage)
 
 Test(import_proxmox, takes_rules_and_tenants_from_tags)
 {
-    lay_out(NODE("a", "") VM(1, "x", "a", ",'tags':'colloc-apart-db;team-red,plb_anti_affinity_1'")
-            VM(2, "y", "a", ",'pool':'p','tags':'colloc-together-erp'")
-            VM(3, "z", "a", ",'tags':'colloc-pined'") VM(4, "z", "a", ",'tags':'plb_affinity_a plb_affinity_b'"));
+    lay_out(NODE("a", ""),
+            VM(1, "x", "a", ",'tags':'colloc-apart-db;team-red,plb_anti_affinity_1'"),
+            VM(2, "y", "a", ",'pool':'p','tags':'colloc-together-erp'"),
+            VM(3, "z", "a", ",'tags':'colloc-pined'"),
+            VM(4, "z", "a", ",'tags':'plb_affinity_a plb_affinity_b'"));
     const json_t *document = imported(import("--tenant-from", "tag:team-"));
     expect_task("x", "apart", "colloc-apart-db plb_anti_affinity_1");
     expect_task("x", "tenant", "red");
@@ -109,16 +118,16 @@ Test(import_proxmox, takes_rules_and_tenants_from_tags)
 Test(import_proxmox, names_the_place_of_a_fault)
 {
     static const char *const cases[][2] = {
-        {NODE("a", "") VM(1, "x", "b", ",'id':'qemu/1'"), "r.json: entry 2, \"qemu/1\": is on node \"b\""},
-        {NODE("a", "") VM(1, "x", "a", ",'maxmem':-1"), "entry 2: maxmem: must be a number"},
-        {NODE("a", "") VM(1, "x", "a", ",'tags':[]"), "entry 2: tags: must be a string"},
-        {NODE("a", "") VM(1, "x", "a", "") VM(1, "y", "a", ""), "entry 3: vmid 1 is listed twice"},
-        {NODE("a", ",'maxmem':null"), "Sys.Audit"},
-        {"7,", "entry 1: is not an object"},
-        {NODE("a", "") "\n{'type':'qe", "r.json:2:"},
+        {VM(2, "y", "b", ",'id':'qemu/2'"), "r.json: entry 3, \"qemu/2\": is on node \"b\""},
+        {VM(2, "y", "a", ",'maxmem':-1"), "entry 3: maxmem: must be a number"},
+        {VM(2, "y", "a", ",'tags':[]"), "entry 3: tags: must be a string"},
+        {VM(1, "y", "a", ""), "entry 3: vmid 1 is listed twice"},
+        {NODE("b", ",'maxmem':null"), "Sys.Audit"},
+        {"7,", "entry 3: is not an object"},
+        {"\n{'type':'qe", "r.json:2:"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        lay_out(cases[i][0]);
+        lay_out(NODE("a", ""), VM(1, "x", "a", ""), cases[i][0]);
         expect_refused(import(), cases[i][1]);
     }
     scratch_write("r.json", "{\"items\":[]}");

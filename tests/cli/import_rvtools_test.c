@@ -22,7 +22,8 @@ static void lay_out(const char *hosts, const char *vms)
 Test(import_rvtools, keeps_vms_within_their_cluster_and_datacenter)
 {
     lay_out(TWO_HOSTS "c,DC 2,Prod,8,16384\nd,DC,,8,16384\n",
-            VMS ",Template\nx" ON "a\ny" ON "a\nz" ON "b\nfar" ON "c\nalone" ON "d\nbase" ON "b,True\n");
+            VMS ",Template\nx" ON "a\ny" ON "a\nz" ON "b\nfar" ON "c\nalone" ON "d\nbase" ON
+                "b,True\n");
     const json_t *document = imported(import());
     expect_task("far", "needs", "cluster=DC%202/Prod");
     expect_listed(document, "pinned", "alone", "in no cluster");
@@ -45,9 +46,10 @@ Test(import_rvtools, reads_grouped_numbers_and_internal_headings)
 
 Test(import_rvtools, carries_the_states_of_hosts)
 {
-    lay_out(HOSTS ",in Maintenance Mode,in Quarantine Mode,VMotion support,Current EVC,Max EVC,# VMs\n"
-                  "a,DC,P,8,16384,True,False,True,,zen2\nb,DC,P,8,16384,False,True,True,zen2,zen4\n"
-                  "c,DC,P,8,16384,False,False,False\nd,DC,P,8,16384,False,False,True,,,3\n",
+    lay_out(HOSTS
+            ",in Maintenance Mode,in Quarantine Mode,VMotion support,Current EVC,Max EVC,# VMs\n"
+            "a,DC,P,8,16384,True,False,True,,zen2\nb,DC,P,8,16384,False,True,True,zen2,zen4\n"
+            "c,DC,P,8,16384,False,False,False\nd,DC,P,8,16384,False,False,True,,,3\n",
             VMS "\nx" ON "b\ncold,poweredOff,2,4096,b\ny" ON "c\nz" ON "d\n");
     const json_t *document = imported(import());
     expect_node("a", "state", "draining");
@@ -61,10 +63,12 @@ Test(import_rvtools, carries_the_states_of_hosts)
 
 Test(import_rvtools, obeys_rules_or_pins)
 {
-    lay_out(TWO_HOSTS, VMS ",Cluster rule(s),Cluster rule name(s),Connection state,FT State,Fixed Passthru HotPlug,Cluster\n"
-            "x" ON "a,\"Anti Affinity, Affinity\",\"dns, erp\",connected,notConfigured,False\n"
-            "vague" ON "a,,licensed\norphan" ON "a,,,orphaned\nmirrored" ON "a,,,,running\n"
-            "gpu" ON "b,,,,,True\nmoved" ON "b,,,,,,Test\n");
+    lay_out(TWO_HOSTS,
+            VMS ",Cluster rule(s),Cluster rule name(s),Connection state,FT State,Fixed Passthru "
+                "HotPlug,Cluster\n"
+                "x" ON "a,\"Anti Affinity, Affinity\",\"dns, erp\",connected,notConfigured,False\n"
+                "vague" ON "a,,licensed\norphan" ON "a,,,orphaned\nmirrored" ON "a,,,,running\n"
+                "gpu" ON "b,,,,,True\nmoved" ON "b,,,,,,Test\n");
     const json_t *document = imported(import());
     expect_task("x", "apart", "DC/Prod/dns");
     expect_task("x", "together", "DC/Prod/erp");
@@ -80,13 +84,15 @@ Test(import_rvtools, follows_datastores_in_a_folder_of_tabs)
 {
     cr_assert_eq(mkdir("tabs", 0700), 0);
     scratch_write("tabs/RVTools_tabvHost.csv", TWO_HOSTS "c,DC,Prod,8,16384\n");
-    scratch_write("tabs/RVTools_tabvInfo.csv", VMS ",Path\nw" ON "a,[san] w/w.vmx\nx" ON "a,[ssd] x/x.vmx\n"
-                  "y" ON "b,[pair] y/y.vmx\nz" ON "c,[datastore1 (2)] z/z.vmx\n");
+    scratch_write("tabs/RVTools_tabvInfo.csv",
+                  VMS ",Path\nw" ON "a,[san] w/w.vmx\nx" ON "a,[ssd] x/x.vmx\n"
+                      "y" ON "b,[pair] y/y.vmx\nz" ON "c,[datastore1 (2)] z/z.vmx\n");
     scratch_write("tabs/RVTools_tabvCPU.csv", "VM,CPUs\nx,2\n");
     expect_listed(imported(run_import("rvtools", "tabs")), "pinned", "z", "sounds local");
     expect_task("x", "pinned", "");
 
-    scratch_write("tabs/RVTools_tabvDatastore.csv", "Name,Hosts\nsan,\"a, b, c\"\nssd,a\npair,\"a,b\"\n");
+    scratch_write("tabs/RVTools_tabvDatastore.csv",
+                  "Name,Hosts\nsan,\"a, b, c\"\nssd,a\npair,\"a,b\"\n");
     const json_t *document = imported(run_import("rvtools", "tabs"));
     expect_task("w", "needs", "cluster=DC/Prod");
     expect_listed(document, "pinned", "x", "only its host mounts");
@@ -111,7 +117,8 @@ Test(import_rvtools, loses_no_vm_to_a_host_that_it_cannot_find)
 
 Test(import_rvtools, tells_namesakes_and_vcenters_apart)
 {
-    lay_out(TWO_HOSTS, VMS ",VM ID\nweb 1" ON "a,vm-7\nweb 1" ON "a,vm-8\ndb" ON "b,\ndb" ON "b,\n");
+    lay_out(TWO_HOSTS,
+            VMS ",VM ID\nweb 1" ON "a,vm-7\nweb 1" ON "a,vm-8\ndb" ON "b,\ndb" ON "b,\n");
     expect_listed(imported(import()), "pinned", "db (2)", "shares its name");
     expect_task("web 1 (vm-8)", "ref", "vm/vm-8 name=web%201");
     expect_task("web 1 (vm-8)", "pinned", "");
@@ -126,7 +133,8 @@ Test(import_rvtools, tells_namesakes_and_vcenters_apart)
 Test(import_rvtools, takes_tenants_from_any_column)
 {
     lay_out(TWO_HOSTS, VMS ",Resource pool,Folder,Cost Center\n"
-                       "x" ON "a,/DC/Prod/Resources/Gold,/DC/vm/Shop,R/D\ny" ON "a,/DC/Prod/Resources,/DC/vm,\n");
+                           "x" ON "a,/DC/Prod/Resources/Gold,/DC/vm/Shop,R/D\ny" ON
+                           "a,/DC/Prod/Resources,/DC/vm,\n");
     imported(import());
     expect_task("x", "tenant", "Gold");
     expect_task("y", "tenant", "unassigned");
@@ -134,7 +142,8 @@ Test(import_rvtools, takes_tenants_from_any_column)
     expect_task("x", "tenant", "Shop");
     imported(import("--tenant-from", "tag:cost center"));
     expect_task("x", "tenant", "R/D");
-    expect_exit(import("--tenant-from", "column:Owner"), 2, "vms.csv:1: has no column headed \"Owner\"");
+    expect_exit(import("--tenant-from", "column:Owner"), 2,
+                "vms.csv:1: has no column headed \"Owner\"");
 }
 
 Test(import_rvtools, names_the_place_of_a_fault)
@@ -143,9 +152,11 @@ Test(import_rvtools, names_the_place_of_a_fault)
         {TWO_HOSTS, VMS ",Cluster\nx" ON "a,Prod\ny" ON "a", "vms.csv:3: has 5 cells"},
         {TWO_HOSTS, VMS "\nx,poweredOn,2\ny" ON "a\n", "vms.csv:2: has 3 cells"},
         {TWO_HOSTS, VMS "\nx,poweredOn,2,512 MiB,a\n", "vms.csv:2: column memory: \"512 MiB\""},
-        {TWO_HOSTS, VMS "\nx" ON "a\nTotal,,2,4096,\n", "vms.csv:3: column vm: \"Total\" looks like"},
+        {TWO_HOSTS, VMS "\nx" ON "a\nTotal,,2,4096,\n",
+         "vms.csv:3: column vm: \"Total\" looks like"},
         {TWO_HOSTS, VMS "\nx" ON "\n", "vms.csv: column Host is empty for every VM"},
-        {TWO_HOSTS, "VM,Powerstate,CPUs,Host\n", "vms.csv:1: looks like the tab vInfo, but has no column headed \"Memory\""},
+        {TWO_HOSTS, "VM,Powerstate,CPUs,Host\n",
+         "vms.csv:1: looks like the tab vInfo, but has no column headed \"Memory\""},
         {TWO_HOSTS "a,DC,Prod,8,1\n", VMS "\n", "hosts.csv:4: node \"a\" is listed twice"},
         {VMS "\n", VMS "\n", "the tab vHost is missing"},
     };

@@ -3,9 +3,18 @@
 #include "base/alloc.h"
 #include "formats/import/rvtools/matching.h"
 
-#define BUSY {2, 4, 8192}
-#define OTHERWISE_BUSY {2, 4, 4096}
-#define UNSTATED {-1, -1, -1}
+#define BUSY                                                                                       \
+    {                                                                                              \
+        2, 4, 8192                                                                                 \
+    }
+#define OTHERWISE_BUSY                                                                             \
+    {                                                                                              \
+        2, 4, 4096                                                                                 \
+    }
+#define UNSTATED                                                                                   \
+    {                                                                                              \
+        -1, -1, -1                                                                                 \
+    }
 
 enum { MOST = 2 };
 
@@ -39,7 +48,9 @@ Test(host_matching, matches_what_is_certain)
         {{{"esx1.old", "P", BUSY}}, {{"esx1.new", "P", BUSY}}, {0}},
         {{{"esx1", "P", BUSY}}, {{"nyc-esx1.corp", "P", BUSY}}, {0}},
         {{{"esx1-mgmt", "P", BUSY}}, {{"esx1", "P", BUSY}}, {0}},
-        {{{"h1", "P", UNSTATED}, {"h2", "P", UNSTATED}}, {{"x-h2", "P", BUSY}, {"x-h1", "P", BUSY}}, {1, 0}},
+        {{{"h1", "P", UNSTATED}, {"h2", "P", UNSTATED}},
+         {{"x-h2", "P", BUSY}, {"x-h1", "P", BUSY}},
+         {1, 0}},
         {{{"esx1", "P", BUSY}, {"esx1.corp", "Q", BUSY}}, {{"ESX1", "Q", BUSY}}, {1}},
     };
     expect_matches(examples, COUNT_OF(examples));
@@ -55,8 +66,12 @@ Test(host_matching, leaves_what_is_not)
         {{{"esx1", "P", UNSTATED}}, {{"dr-esx1", "P", BUSY}}, {NO_MATCH}},
         {{{"esx1.east", "P", UNSTATED}}, {{"esx1.west", "P", BUSY}}, {NO_MATCH}},
         {{{"esx1", "P", BUSY}}, {{"esx1", "P", BUSY}, {"dr-esx1", "P", BUSY}}, {0, NO_MATCH}},
-        {{{"esx1", "P", BUSY}}, {{"a-esx1", "P", BUSY}, {"b-esx1", "P", BUSY}}, {NO_MATCH, NO_MATCH}},
-        {{{"esx1", "P", BUSY}}, {{"esx1.east", "P", BUSY}, {"esx1.west", "P", BUSY}}, {NO_MATCH, NO_MATCH}},
+        {{{"esx1", "P", BUSY}},
+         {{"a-esx1", "P", BUSY}, {"b-esx1", "P", BUSY}},
+         {NO_MATCH, NO_MATCH}},
+        {{{"esx1", "P", BUSY}},
+         {{"esx1.east", "P", BUSY}, {"esx1.west", "P", BUSY}},
+         {NO_MATCH, NO_MATCH}},
         {{{"esx1.east", "P", BUSY}, {"esx1.west", "P", BUSY}}, {{"esx1", "P", BUSY}}, {NO_MATCH}},
     };
     expect_matches(examples, COUNT_OF(examples));

@@ -178,7 +178,8 @@ static bool read_row(struct sheet *sheet, void *context, struct error *error)
     if (!*row->texts[key])
         return cell_refuse(sheet, file->positions[key], error, "is empty; every row needs a name");
     if (strcasecmp(row->texts[key], "Total") == 0 && !*row->texts[COLUMN_POWER])
-        return cell_refuse(sheet, file->positions[key], error, "looks like a row of sums; remove it");
+        return cell_refuse(sheet, file->positions[key], error,
+                           "looks like a row of sums; remove it");
     vec_push(&file->tabs->rows[file->tab], row);
     return true;
 }
