@@ -27,6 +27,12 @@ set_tests_properties(cli PROPERTIES COST 100)
 add_test(NAME partition COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/partition.sh $<TARGET_FILE:colloc>)
 set_tests_properties(partition PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 90)
 
+set(confirm_imports ${CMAKE_CURRENT_SOURCE_DIR}/hypervisor_samples.sh $<TARGET_FILE:colloc>)
+add_test(NAME proxmox_example COMMAND ${confirm_imports})
+add_test(NAME hypervisor_samples
+  COMMAND ${confirm_imports} ${PROJECT_SOURCE_DIR}/../shared/data/exports)
+set_tests_properties(proxmox_example hypervisor_samples PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+
 if(COLLOC_FUZZ)
   add_subdirectory(fuzz)
 endif()

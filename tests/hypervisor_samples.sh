@@ -107,7 +107,10 @@ confirm() {
 
     overcommit=$(jq -r '.overcommit // empty' "$work/import.json")
     local inventory=(--nodes "$out/nodes.csv" --tasks "$out/tasks.csv" ${overcommit:+--overcommit "$overcommit"})
-    "$colloc" plan "${inventory[@]}" --threads 1 --time-limit 1 --out "$out/plan" >"$work/log" 2>&1 || status=$?
+    local seconds=60
+    [[ $sample != */workshop ]] || seconds=1 # the one whose search is long; it needs no repair
+    "$colloc" plan "${inventory[@]}" --time-limit $seconds --out "$out/plan" >"$work/log" 2>&1 ||
+        status=$?
     ((status == $(plan_status))) || fail "plan ended with $status: $(cat "$work/log")"
     {
         "$colloc" bill "${inventory[@]}" && "$colloc" report "$out/plan" &&

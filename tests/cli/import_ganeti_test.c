@@ -68,8 +68,8 @@ Test(import_ganeti, pins_what_cannot_be_migrated)
                                    "astray|1024|0|1|ERROR_wrongnode|Y|a||ext|\n"
                                    "twin|1024|0|1|running|Y|a||rbd|\n"
                                    "twin|1024|0|1|running|Y|b||rbd|\n"
-                                   "manual|1|0|1|running|N|b||ext|\nplanned|1|0|1|ADMIN_"
-                                   "down|Y|b||ext||1|-|Y\n\n");
+                                   "manual|1|0|1|running|N|b||ext|\n"
+                                   "planned|1|0|1|ADMIN_down|Y|b||ext||1|-|Y\n\n");
     const json_t *document = imported(import("--skip-stopped"));
     expect_listed(document, "pinned", "local", "local disks");
     expect_listed(document, "pinned", "mixed", "disk template");
@@ -86,10 +86,10 @@ Test(import_ganeti, obeys_cluster_tags_and_reports_policies)
                                    "new|8192|0|8192|0|0|8|N|u1|1|hv:2,hvx\n\n"
                                    "x|1024|0|1|running|Y|old||rbd|service:dns,owner:ann,rack:9\n"
                                    "y|1024|0|1|running|Y|new||rbd|other:dns\n\n"
-                                   "htools:iextags:service\nhtools:migration:hv\nhtools:"
-                                   "allowmigration:hv:1::hv:2\n"
-                                   "htools:nlocation:rack\nhtools:desiredlocation:rack\nhtools:"
-                                   "bandwidth:net\n\n"
+                                   "htools:iextags:service\nhtools:migration:hv\n"
+                                   "htools:allowmigration:hv:1::hv:2\n"
+                                   "htools:nlocation:rack\nhtools:desiredlocation:rack\n"
+                                   "htools:bandwidth:net\n\n"
                                    "|1,1,1,1,1,1|1,1,1,1,1,1;512,8,9,9,9,9|rbd|2.5|32.0\n");
     const json_t *document = imported(import("--tenant-from", "tag:owner:"));
     expect_task("x", "apart", "service:dns");

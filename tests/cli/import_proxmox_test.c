@@ -60,14 +60,12 @@ Test(import_proxmox, keeps_room_for_stopped_guests_unless_told)
 Test(import_proxmox, pins_what_cannot_be_migrated)
 {
     lay_out(NODE("a", ""), NODE("b", ",'hastate':'maintenance'"), NODE("f", ",'hastate':'fence'"),
-            "{'type':'node','node':'c','status':'offline'},{'type':'openvz',"
-            "'id':'openvz/9'},",
+            "{'type':'node','node':'c','status':'offline'},", "{'type':'openvz','id':'openvz/9'},",
             VM(1, "locked", "a", ",'lock':'backup'"), VM(2, "odd", "a", ",'status':'io-error'"),
             VM(3, "broken", "a", ",'hastate':'error'"),
             VM(4, "managed", "a", ",'hastate':'started'"),
             VM(5, "lost", "c", ",'status':'unknown'"), VM(7, "wide", "a", ",'maxcpu':12"),
-            "{'type':'qemu','vmid':6,'node':"
-            "'a','status':'running'},");
+            "{'type':'qemu','vmid':6,'node':'a','status':'running'},");
     const json_t *document = imported(import());
     expect_listed(document, "pinned", "locked", "locked (backup)");
     expect_listed(document, "pinned", "odd", "io-error");

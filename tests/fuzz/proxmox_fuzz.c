@@ -16,8 +16,8 @@ void seeds_make(void)
         "{\"type\":\"storage\",\"storage\":\"s\",\"node\":\"a\",\"shared\":0,\"content\":"
         "\"images\"},"
         "{\"type\":\"qemu\",\"vmid\":100,\"name\":\"x\",\"node\":\"a\",\"status\":\"running\","
-        "\"maxcpu\":2,\"maxmem\":\"4096\",\"pool\":\"p\",\"tags\":\"colloc-apart-1;plb_affinity_"
-        "2\"},"
+        "\"maxcpu\":2,\"maxmem\":\"4096\",\"pool\":\"p\","
+        "\"tags\":\"colloc-apart-1;plb_affinity_2\"},"
         "{\"type\":\"lxc\",\"vmid\":101,\"name\":\"x\",\"node\":\"b\",\"status\":\"stopped\","
         "\"maxcpu\":0.5,\"lock\":\"backup\",\"hastate\":\"started\",\"template\":0}]}";
     seed_write(text, strlen(text));
