@@ -47,17 +47,17 @@ void guest_offer_tenant_tag(struct import *import, struct import_task *task, con
         import_set_tenant(import, task, *rest ? rest : tag);
 }
 
-bool guests_keep_on(struct import *import, const struct import_node *node, const char *what,
-                    const char *reason, struct error *error)
+bool guests_keep_on(struct import *import, const struct import_node *node, const char *reason,
+                    struct error *error)
 {
     if (node_must_empty(node->state))
         return true;
-    const char *name = arena_format(&import->arena, "%s on %s", what, node->name);
+    const char *name = arena_format(&import->arena, "keep-on:%s", node->name);
     struct import_task *task = import_add_task(import, name, NULL, error);
     if (!task)
         return false;
     task->node = node;
-    import_pin(import, task, "is no guest, but keeps on a node that %s", reason);
+    import_pin(import, task, "stands in for a guest, to keep on a node that %s", reason);
     return true;
 }
 

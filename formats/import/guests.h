@@ -33,10 +33,10 @@ bool guest_add(struct import *import, const struct guest *guest, struct import_t
 /* With --tenant-from tag:PREFIX, the first tag that starts with the prefix names the tenant. */
 void guest_offer_tenant_tag(struct import *import, struct import_task *task, const char *tag);
 
-/* Pins a task named `WHAT on NODE`, which demands nothing, so that no plan releases the node. One
+/* Pins a task named `keep-on:NODE`, which demands nothing, so that no plan releases the node. One
  * that must end empty gets none. */
-bool guests_keep_on(struct import *import, const struct import_node *node, const char *what,
-                    const char *reason, struct error *error);
+bool guests_keep_on(struct import *import, const struct import_node *node, const char *reason,
+                    struct error *error);
 
 /* Once all are added. A task that will be renamed gets its real name into its `ref`. One that
  * shares its name is pinned, unless its id is like `vm/ID`. */

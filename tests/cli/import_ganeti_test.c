@@ -43,8 +43,7 @@ Test(import_ganeti, keeps_instances_in_their_group_and_the_master_on)
     expect_listed(imported(import()), "notes", "west", "unallocable");
     expect_task("z", "tenant", "west");
     planned_moves(0);
-    cr_assert_str_eq(scratch_read("plan/placement.csv"),
-                     "task,node\nx,m\ny,m\nz,w\nmaster on m,m\n");
+    cr_assert_str_eq(scratch_read("plan/placement.csv"), "task,node\nx,m\ny,m\nz,w\nkeep-on:m,m\n");
 }
 
 Test(import_ganeti, moves_drbd_only_to_its_secondary)
@@ -55,7 +54,7 @@ Test(import_ganeti, moves_drbd_only_to_its_secondary)
                                    "x|1024|0|1|running|Y|a|c|drbd|\n\n");
     imported(import());
     expect_task("x", "ref", "instance drbd");
-    expect_task("drbd disks on c", "pinned", "yes");
+    expect_task("keep-on:c", "pinned", "yes");
     cr_assert_str_eq(planned_moves(0), "1,1,drain,x,a,c\n");
 }
 

@@ -58,7 +58,7 @@ Test(import_rvtools, carries_the_states_of_hosts)
     expect_task("cold", "needs", "cluster=DC/P");
     expect_listed(document, "pinned", "y", "vMotion");
     expect_node("d", "state", "cordoned");
-    expect_task("unlisted VMs on d", "pinned", "yes");
+    expect_task("keep-on:d", "pinned", "yes");
 }
 
 Test(import_rvtools, obeys_rules_or_pins)

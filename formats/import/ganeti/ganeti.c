@@ -135,9 +135,9 @@ static bool keep_on_if_needed(struct import *import, const struct import_node *n
                               const struct ganeti_node *details, struct error *error)
 {
     if (details->is_master)
-        return guests_keep_on(import, node, "master", "is the master", error);
+        return guests_keep_on(import, node, "is the master", error);
     return !details->is_mirror ||
-           guests_keep_on(import, node, "drbd disks", "holds half of a drbd mirror", error);
+           guests_keep_on(import, node, "holds half of a drbd mirror", error);
 }
 
 static void note_vcpu_ratios(const struct ganeti *ganeti)

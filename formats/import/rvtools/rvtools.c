@@ -52,8 +52,7 @@ static bool guard_unlisted_vms(struct estate *estate, struct error *error)
         node->state = NODE_CORDONED;
         import_note(estate->import, node->name,
                     "runs more VMs by vHost than vInfo lists, so it is cordoned");
-        if (!guests_keep_on(estate->import, node, "unlisted VMs", "runs VMs which vInfo lacks",
-                            error))
+        if (!guests_keep_on(estate->import, node, "runs VMs which vInfo lacks", error))
             return false;
     }
     return true;
