@@ -87,25 +87,23 @@ static size_t count_left(const struct drain *drain, const struct deal *deal)
     return count;
 }
 
-static const char *find_exposure(const struct drainage *drainage, const struct drain *drain)
+static const char *find_exposure(const struct drainage *drainage, const struct excerpt *excerpt,
+                                 const struct deal *deal)
 {
     struct readiness now = {drainage->session->charter};
     for (size_t n = 0; n < drainage->looks.count; n++)
         if (drainage->looks.items[n].sighting)
             readiness_add(&now, drainage->asked.items[n], drainage->looks.items[n].sighting);
-    const char *exposure =
-        readiness_after_drain(&now, &drain->excerpt, &drain->deal, &drainage->session->arena);
+    const char *exposure = readiness_after_drain(&now, excerpt, deal, &drainage->session->arena);
     readiness_free(&now);
     return exposure;
 }
 
-static bool beats(const struct drain *first, const struct drain *second)
+static bool beats(const struct drain *best, size_t left_count, bool exposes, size_t step_count)
 {
-    if (first->left_count != second->left_count)
-        return first->left_count < second->left_count;
-    if (!first->exposure != !second->exposure)
-        return !first->exposure;
-    return first->deal.steps.count < second->deal.steps.count;
+    if (left_count != best->left_count)
+        return left_count < best->left_count;
+    return exposes != (best->exposure != NULL) ? !exposes : step_count < best->deal.steps.count;
 }
 
 /* The best of a few, on the last look. Only nodes that hold one charter can make a deal. */
@@ -122,16 +120,16 @@ static struct drain plan(struct drainage *drainage, bool needs_one_charter)
     excerpt_open(&drain.excerpt, 0);
 
     for (size_t i = 0; i < PLANS_COMPARED; i++) {
-        struct drain rival = drain;
-        rival.deal =
+        struct deal deal =
             drain_plan(&drain.excerpt.cluster, 0, rng_next(&drainage->rng), WORK_OF_A_PLAN);
-        rival.left_count = count_left(&drain, &rival.deal);
-        rival.exposure = rival.left_count ? NULL : find_exposure(drainage, &rival);
-        if (beats(&rival, &drain)) {
-            const struct drain beaten = drain;
-            drain = rival, rival = beaten;
+        const size_t left_count = count_left(&drain, &deal);
+        const char *exposure = left_count ? NULL : find_exposure(drainage, &drain.excerpt, &deal);
+        if (beats(&drain, left_count, exposure, deal.steps.count)) {
+            const struct deal beaten = drain.deal;
+            drain.deal = deal, drain.left_count = left_count, drain.exposure = exposure;
+            deal = beaten;
         }
-        vec_free(&rival.deal.steps);
+        vec_free(&deal.steps);
         if (!drain.left_count && !drain.exposure &&
             drain.deal.steps.count == looks[0].sighting->wire->n_residents)
             break;
