@@ -9,6 +9,7 @@ static struct agent *agent_of(struct role *role)
 static void follow_charter(struct role *role)
 {
     struct agent *agent = agent_of(role);
+    restarts_follow_charter(agent);
     view_follow_charter(agent);
     play_follow_charter(agent);
     report_follow_charter(agent);
@@ -51,6 +52,7 @@ static void tick(struct role *role)
     struct agent *agent = agent_of(role);
     view_tick(agent);
     proposals_tick(agent);
+    restarts_tick(agent);
     chores_tick(agent);
     draining_tick(agent);
     play_tick(agent);
@@ -68,6 +70,7 @@ static void free_agent(struct role *role)
     vec_free(&agent->best_deal.steps);
     id_index_free(&agent->positions);
     player_destroy(&agent->player);
+    restarts_free(&agent->restarts);
     view_free(&agent->view);
 }
 

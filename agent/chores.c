@@ -172,6 +172,7 @@ void chores_tick(struct agent *agent)
         return;
     discount_lateness(agent);
     agent->chores_ms = UINT64_MAX;
+    restarts_notice_silence(agent);
     retiring_advance(agent);
     placing_submit_waiting(agent);
     chores_locate(agent);

@@ -99,10 +99,13 @@ void placing_submit_waiting(struct agent *agent)
     view_list_usable(view, &nodes);
     for (size_t i = 0; i < queue.count && allowance; i++) {
         struct wanted *wanted = agent->wanted.items[queue.items[i]->id];
-        const struct snapshot *chosen =
-            fits_quota(agent, usage, wanted)
-                ? arrival_choose(queue.items[i], nodes.items, nodes.count, &agent->role.rng)
-                : NULL;
+        const struct snapshot *chosen = restarts_haven(agent, wanted, queue.items[i]);
+        if (chosen && !view_is_usable(view, chosen->id))
+            continue;
+        if (!fits_quota(agent, usage, wanted))
+            chosen = NULL;
+        else if (!chosen)
+            chosen = arrival_choose(queue.items[i], nodes.items, nodes.count, &agent->role.rng);
         wanted->tried_at = chosen ? 0 : view->clock;
         if (chosen) {
             submit(agent, wanted, &view->survey.nodes[chosen->id]);
@@ -128,6 +131,7 @@ void placing_submitted(struct agent *agent, const struct letter *letter)
 
     wanted->standing = answer->refusal ? WIRE__STANDING__WAITING : WIRE__STANDING__PLACED;
     wanted->refusal = answer->refusal;
+    wanted->haven = answer->refusal ? wanted->haven : (struct haven){0};
     wanted->is_in_doubt = false;
     wanted->retry = (struct retry){0};
     /* If a crash undoes this, the node gives the same answer again. */

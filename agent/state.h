@@ -10,6 +10,12 @@
 
 typedef VEC(const struct snapshot *) snapshot_list;
 
+/* Where the plan for a lost node's tasks puts one of them. */
+struct haven {
+    member_id node;      /* zero if there is no plan */
+    uint64_t give_up_ms; /* on a node that stays busy; zero until it is first tried */
+};
+
 /* A task that the tenant wants. The first six fields are stored: see Wanted in records.proto. */
 struct wanted {
     wire_spec *spec;
@@ -25,6 +31,7 @@ struct wanted {
     uint64_t tried_at;      /* the view's clock when no node had room */
     uint64_t not_before_ms; /* after a refusal that another node would repeat */
     wire_refusal refusal;
+    struct haven haven;
     struct retry retry; /* of its submit or its cancel */
     struct arena arena;
 };
@@ -75,6 +82,19 @@ struct draining {
     uint64_t due_ms;
 };
 
+struct loss {
+    member_id node;
+    struct sighting *last;
+};
+typedef VEC(struct loss) loss_list;
+
+struct restarts {
+    loss_list fenced;   /* lately: they are no longer in view */
+    uint64_t forget_ms; /* those */
+    uint64_t silent_digest;
+    uint64_t plan_ms; /* zero if none is due */
+};
+
 struct agent {
     struct role role;
     struct agent_config config;
@@ -96,6 +116,7 @@ struct agent {
     bool has_no_move;
     struct rehearsals rehearsals;
     struct draining draining;
+    struct restarts restarts;
 
     struct {
         member_id coordinator;
@@ -158,6 +179,15 @@ void placing_submit_waiting(struct agent *agent);
 void placing_repeat(struct agent *agent, struct wanted *wanted);
 void placing_submitted(struct agent *agent, const struct letter *letter);
 wire_refusal placing_obstacle(struct agent *agent, const struct wanted *wanted);
+
+/* restarts.c: in a pool that keeps a reserve, where lost tasks go. */
+void restarts_follow_charter(struct agent *agent); /* before the view does */
+void restarts_notice_silence(struct agent *agent);
+void restarts_tick(struct agent *agent);
+/* The node that is planned for it, usable or not; NULL if it is to go anywhere. */
+const struct snapshot *restarts_haven(struct agent *agent, struct wanted *wanted,
+                                      const struct task *task);
+void restarts_free(struct restarts *restarts);
 
 /* retiring.c */
 void retiring_begin(struct agent *agent, struct wanted *wanted);

@@ -18,9 +18,10 @@ static struct simulation simulate(uint64_t seed, enum fault_level faults, FILE *
     struct simulation simulation = sample_simulate(seed, faults, trace);
     cr_assert_str_empty(simulation.violation, "%s" REPLAY, simulation.violation, seed);
     const bool is_by_trial = sample_rules(seed)->search == MOVES_BY_TRIAL;
-    cr_assert_eq(simulation.history.equilibrium,
-                 is_by_trial ? EQUILIBRIUM_EXACT : EQUILIBRIUM_HEURISTIC, "no equilibrium" REPLAY,
-                 seed);
+    const enum equilibrium reached = simulation.history.equilibrium;
+    cr_assert(reached == (is_by_trial ? EQUILIBRIUM_EXACT : EQUILIBRIUM_HEURISTIC) ||
+                  (reached == EQUILIBRIUM_HEURISTIC && simulation.counters[COUNTER_MOVES_HELD_BACK]),
+              "no equilibrium" REPLAY, seed);
     return simulation;
 }
 
@@ -35,6 +36,7 @@ Test(faults, the_promises_hold_under_harsh_ones_and_every_path_is_reached)
     }
     for (size_t i = 0; i < coverage_count() && coverage.runs >= 300; i++)
         cr_expect_gt(coverage_at(&coverage, i).count, 0, "%s", coverage_at(&coverage, i).name);
+    cr_expect(coverage.counters[COUNTER_DEALS_CLEARED] || coverage.runs == 1);
 }
 
 Test(faults, mild_ones_restart_no_task_and_none_break_no_deal)
