@@ -70,7 +70,7 @@ static wire_refusal submit_task(uint64_t task)
 
 Test(disk, a_node_that_fills_its_disk_refuses_work_loses_none_and_recovers)
 {
-    const pid_t node = live_start(ALPHA);
+    const pid_t node = live_start_member(ALPHA);
     limit_files(node, ROOM_BYTES);
     size_t accepted = 0;
     wire_refusal refusal;
@@ -93,7 +93,7 @@ Test(disk, a_node_that_fills_its_disk_refuses_work_loses_none_and_recovers)
 Test(disk, a_node_starts_on_a_full_disk_and_waits_for_room)
 {
     limit_files(0, 0);
-    const pid_t node = live_start(ALPHA);
+    const pid_t node = live_start_member(ALPHA);
     limit_files(0, RLIM_INFINITY);
     cr_assert(probe()->unwell && probe()->n_residents == 1);
     cr_assert_eq(submit_task(FIRST_TASK), WIRE__REFUSAL__DISK);
@@ -121,7 +121,7 @@ static size_t wanted_count(void)
 
 Test(disk, an_agent_that_fills_its_disk_refuses_work_loses_none_and_recovers)
 {
-    const pid_t agent = live_start(SHOP);
+    const pid_t agent = live_start_member(SHOP);
     limit_files(agent, ROOM_BYTES);
     size_t accepted = 0;
     wire_refusal refusal;
@@ -263,7 +263,7 @@ Test(disk, every_daemon_refuses_a_bad_database_and_leaves_it_as_it_was)
 /* A record is larger than the request that it came in, and must still be read at the next start. */
 Test(disk, a_task_padded_with_unknown_fields_does_not_keep_its_node_from_starting)
 {
-    live_start(ALPHA);
+    live_start_member(ALPHA);
     wire_spec *spec = spec_of(FIRST_TASK, "padded", 0);
     char *groups[MAX_TASK_TAGS];
     for (size_t i = 0; i < COUNT_OF(groups); i++)

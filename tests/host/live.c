@@ -57,7 +57,7 @@ static bool is_running(enum who who)
     return stage.crew.hands.items[who].pid != 0;
 }
 
-pid_t live_start(enum who who)
+pid_t live_start_member(enum who who)
 {
     cr_assert(crew_start(&stage.crew, who, &error), "%s", error.message);
     return stage.crew.hands.items[who].pid;
@@ -66,7 +66,7 @@ pid_t live_start(enum who who)
 void live_start_up_to(enum who last)
 {
     for (enum who node = ALPHA; node <= last; node++)
-        live_start(node);
+        live_start_member(node);
     remember_tasks();
 }
 

@@ -22,7 +22,7 @@ void live_close(void);
 
 /* Starts the nodes from alpha to that one, and remembers what they hold. */
 void live_start_up_to(enum who last);
-pid_t live_start(enum who who);
+pid_t live_start_member(enum who who);
 
 const struct identity *identity_of(enum who who);
 member_id id_of(enum who who);
