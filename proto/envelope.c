@@ -54,6 +54,7 @@ static const struct etiquette {
     [WIRE__ENVELOPE__BODY_COUNTERS] = {ANYONE},
     [WIRE__ENVELOPE__BODY_CLEAR] = {NODES, true},
     [WIRE__ENVELOPE__BODY_CLEARED] = {NODES},
+    [WIRE__ENVELOPE__BODY_RESTARTED] = {NODES},
 };
 
 static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessage *body)

@@ -182,6 +182,16 @@ struct surveyed *survey_receive(struct survey *survey, struct role *role,
     return has_changed || surveyed_is_at_rest(node) != surveyed_is_at_rest(&before) ? node : NULL;
 }
 
+void survey_hear_restart(struct survey *survey, struct role *role, const struct letter *letter)
+{
+    const wire_restarted *news = letter->envelope->restarted;
+    struct surveyed *node = survey_find(survey, news->node);
+    if (!node || news->version <= MAX(node->version, node->restart_version))
+        return;
+    node->restart_version = news->version;
+    probe_by(survey, role, node, role->now_ms);
+}
+
 void survey_doubt(struct survey *survey, struct role *role, struct surveyed *node,
                   uint64_t delay_ms)
 {

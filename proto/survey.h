@@ -11,6 +11,7 @@ struct surveyed {
     member_id id;
     struct sighting *sighting; /* NULL until it has answered; its id is this one's position */
     uint64_t version;
+    uint64_t restart_version; /* the last at which it was said to have started */
     uint64_t round, answered_round; /* of the probes that go to it now, and of its last answer */
     bool is_busy;                   /* or in doubt */
     bool is_unwell;
@@ -37,6 +38,9 @@ void survey_tick(struct survey *survey, struct role *role);
 /* Takes a Snapshot message. Returns its node if that has changed or come to rest, else NULL. */
 struct surveyed *survey_receive(struct survey *survey, struct role *role,
                                 const struct letter *letter);
+
+/* Takes a Restarted message, and asks that node to be watched again. */
+void survey_hear_restart(struct survey *survey, struct role *role, const struct letter *letter);
 
 /* NULL if it is not an active node. */
 struct surveyed *survey_find(const struct survey *survey, member_id id);

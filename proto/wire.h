@@ -64,6 +64,7 @@ typedef Wire__Reserve wire_reserve;
 typedef Wire__Reserved wire_reserved;
 typedef Wire__Resident wire_resident;
 typedef Wire__Resource wire_resource;
+typedef Wire__Restarted wire_restarted;
 typedef Wire__Retire wire_retire;
 typedef Wire__Retired wire_retired;
 typedef Wire__Role wire_role;

@@ -62,6 +62,8 @@ static void start(struct role *role)
     endings_follow_charter(node);
     node->warden.fenced_count = role->charter->fenced_count;
     warden_follow_charter(node);
+    if (node->serial >> 32 > 1)
+        probes_announce_restart(node);
 }
 
 static bool receive(struct role *role, const struct letter *letter)
@@ -69,6 +71,7 @@ static bool receive(struct role *role, const struct letter *letter)
     struct node *node = node_of(role);
     switch (letter->envelope->body_case) {
     case WIRE__ENVELOPE__BODY_PROBE: probes_answer(node, letter); break;
+    case WIRE__ENVELOPE__BODY_RESTARTED: probes_pass_on_restart(node, letter); break;
     case WIRE__ENVELOPE__BODY_SUBMIT: submits_receive(node, letter); break;
     case WIRE__ENVELOPE__BODY_CANCEL: endings_cancel(node, letter); break;
     case WIRE__ENVELOPE__BODY_RETIRE: endings_retire(node, letter); break;

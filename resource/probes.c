@@ -3,6 +3,9 @@
 /* Those who find no place here still learn of changes from their own probes. */
 enum { MAX_WATCHERS = 256, WATCH_MS = 15 * 60 * 1000 };
 
+/* Some of them may have restarted too. */
+enum { TOLD_OF_RESTART = 3 };
+
 /* With these, the largest snapshot still fits into a message. */
 enum { MAX_TAGS_SPELT = 1024 };
 
@@ -146,4 +149,26 @@ void probes_tell_watchers(struct node *node)
         if (watcher->expires_ms > node->role.now_ms)
             tell(node, watcher, NULL);
     }
+}
+
+void probes_announce_restart(struct node *node)
+{
+    struct role *role = &node->role;
+    const size_t count = role->charter->nodes.count, first = rng_below(&role->rng, count);
+    for (size_t i = 0, told = 0; i < count && told < TOLD_OF_RESTART; i++) {
+        const member_id other = role->charter->nodes.items[(first + i) % count];
+        if (other == role->identity.id)
+            continue;
+        SEND(role, peer_of(other), restarted, .node = role->identity.id, .version = node->version);
+        told++;
+    }
+}
+
+void probes_pass_on_restart(struct node *node, const struct letter *letter)
+{
+    const wire_restarted *news = letter->envelope->restarted;
+    survey_hear_restart(&node->warden.survey, &node->role, letter);
+    VEC_EACH(watcher, &node->watchers)
+        if (news->node == letter->from.id && watcher->expires_ms > node->role.now_ms)
+            role_send(&node->role, watcher->peer, &news->base);
 }

@@ -152,6 +152,8 @@ void holding_stop(struct node *node, struct holding *holding);
 wire_snapshot *node_snapshot(struct node *node, member_id viewer, wire_role viewer_role);
 void probes_answer(struct node *node, const struct letter *letter);
 void probes_tell_watchers(struct node *node);
+void probes_announce_restart(struct node *node);
+void probes_pass_on_restart(struct node *node, const struct letter *letter);
 
 /* submits.c and quota.c: new tasks. */
 void submits_receive(struct node *node, const struct letter *letter);
