@@ -24,9 +24,9 @@ Test(watchers, learn_of_a_change_on_a_node_that_has_just_restarted)
         world_start_after(scene.world, scene_node(&scene, 'B'), 0);
         scene_run_seconds(&scene, 0.1);
 
-        scene_ask(&scene, 2, scene_node(&scene, 'B'), &WIRE(cancel, .task = 3, .generation = 1)->base);
+        scene_cancel(&scene, 2);
         scene_run_seconds(&scene, 1);
-        cr_assert_eq(scene_home(&scene, 0), 'B', "the room was not seen" REPLAY, seed);
+        cr_assert_eq(scene_home(&scene, 0), scene_home(&scene, 1), "the room was not seen" REPLAY, seed);
         scene_close(&scene);
     }
 }

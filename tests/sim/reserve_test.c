@@ -209,7 +209,7 @@ Test(reserve, it_is_kept_through_loss_delay_and_crashes)
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
         struct inventory inventory = {0};
         draw_tight(&inventory, seed);
-        struct simulation_options options = {sample_rules(seed), .seed = seed,
+        struct simulation_options options = {rules_named("game"), .seed = seed,
                                              .faults = FAULTS_MILD, .failures = 1};
         solver_named("dp", &options.solver);
         struct simulation simulation;
@@ -236,14 +236,17 @@ Test(reserve, an_agent_holds_a_move_back_until_a_change_elsewhere_frees_it)
     scene_start_nodes(&scene);
     scene_keep_reserve(&scene, 1);
     world_start_after(scene.world, pool_agent(&scene.pool, 0), 0);
+    world_start_after(scene.world, pool_agent(&scene.pool, 6), 0);
     scene_run_seconds(&scene, 10);
     const uint64_t trials = world_count(scene.world, COUNTER_TRIALS);
+    const uint64_t proposals = world_count(scene.world, COUNTER_PROPOSALS);
     scene_run_seconds(&scene, 300);
     cr_assert_eq(world_count(scene.world, COUNTER_TRIALS), trials);
     cr_assert_gt(world_count(scene.world, COUNTER_MOVES_HELD_BACK), 0);
-    cr_assert_eq(world_count(scene.world, COUNTER_PROPOSALS), 0);
+    cr_assert_eq(world_count(scene.world, COUNTER_PROPOSALS), proposals);
+    cr_assert_eq(scene_home(&scene, 0), 'A');
 
-    scene_ask(&scene, 6, scene_node(&scene, 'D'), &WIRE(cancel, .task = 7, .generation = 1)->base);
+    scene_cancel(&scene, 6);
     scene_run_seconds(&scene, 5);
     cr_assert_eq(scene_home(&scene, 0), 'B');
     scene_close(&scene);

@@ -155,6 +155,12 @@ void scene_propose(struct scene *scene, size_t task, char target)
                    ->base);
 }
 
+void scene_cancel(struct scene *scene, size_t task)
+{
+    scene_ask(scene, task, pool_agent(&scene->pool, task),
+              &WIRE(unwant, .n_tasks = 1, .tasks = &(uint64_t){task + 1})->base);
+}
+
 void scene_drop(struct scene *scene, Wire__Envelope__BodyCase body)
 {
     scene->dropped = body;

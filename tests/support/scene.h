@@ -40,6 +40,9 @@ const wire_snapshot *scene_probe(struct scene *scene, size_t tenant, char node);
 /* Sends a placement of the task, at the versions of now, to the node that has it. */
 void scene_propose(struct scene *scene, size_t task, char target);
 
+/* Through its tenant's agent, which must be running. */
+void scene_cancel(struct scene *scene, size_t task);
+
 /* The answer to a message from a tenant, or NULL if none came at once. */
 const wire_envelope *scene_ask(struct scene *scene, size_t tenant, struct process *to,
                                const ProtobufCMessage *body);
