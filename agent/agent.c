@@ -32,7 +32,9 @@ static bool receive(struct role *role, const struct letter *letter)
     struct agent *agent = agent_of(role);
     switch (letter->envelope->body_case) {
     case WIRE__ENVELOPE__BODY_SNAPSHOT: view_receive(agent, letter); break;
-    case WIRE__ENVELOPE__BODY_RESTARTED: survey_hear_restart(&agent->view.survey, role, letter); break;
+    case WIRE__ENVELOPE__BODY_RESTARTED:
+        survey_hear_restart(&agent->view.survey, role, letter);
+        break;
     case WIRE__ENVELOPE__BODY_OUTCOME: proposals_outcome(agent, letter); break;
     case WIRE__ENVELOPE__BODY_SUBMITTED: placing_submitted(agent, letter); break;
     case WIRE__ENVELOPE__BODY_CANCELLED: chores_cancelled(agent, letter); break;

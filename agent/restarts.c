@@ -97,7 +97,8 @@ static void plan(struct agent *agent)
     VEC_EACH(step, &deal.steps) {
         const wire_resident *resident =
             losses.items[step->from - survey->count].last->wire->residents[step->task->id];
-        struct wanted *wanted = is_ours(agent, resident) ? wanted_find(agent, resident->task) : NULL;
+        struct wanted *wanted =
+            is_ours(agent, resident) ? wanted_find(agent, resident->task) : NULL;
         if (wanted)
             wanted->haven = (struct haven){survey->nodes[step->to].id};
     }
@@ -118,7 +119,8 @@ const struct snapshot *restarts_haven(struct agent *agent, struct wanted *wanted
                                       const struct task *task)
 {
     struct haven *haven = &wanted->haven;
-    const struct surveyed *node = haven->node ? survey_find(&agent->view.survey, haven->node) : NULL;
+    const struct surveyed *node =
+        haven->node ? survey_find(&agent->view.survey, haven->node) : NULL;
     if (!node || !node->sighting || snapshot_admit(&node->sighting->snapshot, task).kind)
         return NULL;
     if (!haven->give_up_ms)

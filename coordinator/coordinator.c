@@ -170,7 +170,9 @@ static bool receive(struct role *role, const struct letter *letter)
     struct coordinator *coordinator = coordinator_of(role);
     switch (letter->envelope->body_case) {
     case WIRE__ENVELOPE__BODY_SNAPSHOT: read_snapshot(coordinator, letter); break;
-    case WIRE__ENVELOPE__BODY_RESTARTED: survey_hear_restart(&coordinator->survey, role, letter); break;
+    case WIRE__ENVELOPE__BODY_RESTARTED:
+        survey_hear_restart(&coordinator->survey, role, letter);
+        break;
     case WIRE__ENVELOPE__BODY_REPORT: read_report(coordinator, letter); break;
     case WIRE__ENVELOPE__BODY_ASK_POOL: describe_pool(coordinator, letter->from); break;
     default: return false;

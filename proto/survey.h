@@ -11,7 +11,7 @@ struct surveyed {
     member_id id;
     struct sighting *sighting; /* NULL until it has answered; its id is this one's position */
     uint64_t version;
-    uint64_t restart_version; /* the last at which it was said to have started */
+    uint64_t restart_version;       /* the last at which it was said to have started */
     uint64_t round, answered_round; /* of the probes that go to it now, and of its last answer */
     bool is_busy;                   /* or in doubt */
     bool is_unwell;

@@ -65,8 +65,11 @@ const struct rules *sample_rules(uint64_t seed)
 
 struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *trace)
 {
-    struct simulation_options options = {
-        .rules = sample_rules(seed), .failures = seed % 5 < 3 ? 0 : seed % 5 - 2, .seed = seed, .faults = faults, .trace = trace};
+    struct simulation_options options = {.rules = sample_rules(seed),
+                                         .failures = seed % 5 < 3 ? 0 : seed % 5 - 2,
+                                         .seed = seed,
+                                         .faults = faults,
+                                         .trace = trace};
     solver_named("dp", &options.solver);
     struct inventory inventory = {0};
     sample_inventory(&inventory, SAMPLE_NODES, SAMPLE_TASKS, seed);

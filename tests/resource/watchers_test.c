@@ -26,7 +26,8 @@ Test(watchers, learn_of_a_change_on_a_node_that_has_just_restarted)
 
         scene_cancel(&scene, 2);
         scene_run_seconds(&scene, 1);
-        cr_assert_eq(scene_home(&scene, 0), scene_home(&scene, 1), "the room was not seen" REPLAY, seed);
+        cr_assert_eq(scene_home(&scene, 0), scene_home(&scene, 1), "the room was not seen" REPLAY,
+                     seed);
         scene_close(&scene);
     }
 }

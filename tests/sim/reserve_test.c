@@ -57,7 +57,8 @@ static void draw_tight(struct inventory *inventory, uint64_t seed)
         sample_inventory(inventory, NODES, TASKS, rng_next(&rng));
         for (size_t n = 0; n < NODES; n++)
             for (size_t r = 0; r < cluster->resource_count; r++)
-                cluster->machines[n].capacity_milli[r] = cluster->machines[n].capacity_milli[r] * 7 / 10;
+                cluster->machines[n].capacity_milli[r] =
+                    cluster->machines[n].capacity_milli[r] * 7 / 10;
         cluster_weigh(cluster, WEIGHT_SUM);
     } while (!scatter(cluster, &rng) || level_of(cluster, cluster->homes, 1) == 0);
 }
@@ -67,7 +68,8 @@ static void open_pool(struct pool *pool, const struct inventory *inventory, uint
 {
     struct pool_terms terms = {sample_rules(seed),
                                {.lost_after_ms = LOST_AFTER_MS, .work_per_task = WORK_PER_TASK},
-                               seed, .failures = failures};
+                               seed,
+                               .failures = failures};
     solver_named("dp", &terms.agent.solver);
     struct error error;
     cr_assert(pool_open(pool, inventory, &terms, &error), "%s", error.message);
@@ -158,7 +160,8 @@ static struct fate fate_of(const struct inventory *inventory, uint64_t seed, uin
     struct pool pool;
     open_pool(&pool, inventory, seed, failures);
     come_to_rest(&pool, seed);
-    struct fate fate = {level_now(&pool), .held_back = world_count(pool.world, COUNTER_MOVES_HELD_BACK)};
+    struct fate fate = {level_now(&pool),
+                        .held_back = world_count(pool.world, COUNTER_MOVES_HELD_BACK)};
     release_nodes(&pool);
     run_for(&pool, 20);
     come_to_rest(&pool, seed);
