@@ -84,6 +84,8 @@ static void plan(struct agent *agent)
 {
     const struct survey *survey = &agent->view.survey;
     loss_list losses = list_losses(agent);
+    if (!losses.count)
+        return;
     struct outlook outlook;
     outlook_open(&outlook, survey, agent->role.charter);
     const size_t count = survey->count + losses.count;
