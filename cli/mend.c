@@ -1,7 +1,8 @@
 #include "cli/mend.h"
 
 #include "cli/terminal.h"
-#include "core/weight.h"
+#include "core/arrival.h"
+#include "core/arrivals/hosts.h"
 #include "formats/inquiry.h"
 #include "planner/plan.h"
 
@@ -84,6 +85,31 @@ bool mend_start(struct mending *mending, const struct inventory *inventory, bool
     return check_mended(inventory, cluster->homes, error);
 }
 
+void mending_place_arrivals(struct mending *mending, const struct policy *policy, uint64_t seed)
+{
+    struct cluster *cluster = &mending->start.cluster;
+    cluster->homes =
+        arena_copy(&mending->arena, cluster->homes, cluster->task_count * sizeof *cluster->homes);
+    struct hosts hosts = hosts_new(cluster, policy, seed);
+    task_list waiting = {0};
+    for (size_t t = 0; t < cluster->task_count; t++) {
+        if (cluster->homes[t] == NO_NODE)
+            vec_push(&waiting, &cluster->tasks[t]);
+        else
+            hosts_add(&hosts, &cluster->tasks[t], cluster->homes[t]);
+    }
+    arrival_sort(waiting.items, waiting.count);
+    const __auto_type steps = &mending->history.steps;
+    uint32_t deal = steps->count ? vec_last(steps)->deal : 0;
+    VEC_EACH(task, &waiting) {
+        const uint32_t node = cluster->homes[(*task)->id] = hosts_place(&hosts, *task);
+        if (node != NO_NODE)
+            vec_push(steps, (struct history_step){++deal, (*task)->id, NO_NODE, node, STEP_ARRIVE});
+    }
+    vec_free(&waiting);
+    hosts_free(&hosts);
+}
+
 void mending_free(struct mending *mending)
 {
     history_free(&mending->history);
@@ -102,6 +128,8 @@ void mending_prepend(const struct mending *mending, struct history *history)
             history->steps.count * sizeof *first->items);
     memcpy(history->steps.items, first->items, first->count * sizeof *first->items);
     history->steps.count += first->count;
+    if (mending->history.trajectory.count == 0)
+        return;
     VEC_EACH(point, &history->trajectory) {
         point->moves += vec_last(&mending->history.trajectory)->moves;
         point->migrations += vec_last(&mending->history.trajectory)->migrations;

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "base/text.h"
+#include "cli/policy_options.h"
 #include "cli/reserve.h"
 #include "cli/source.h"
 #include "cli/summary.h"
@@ -20,7 +21,6 @@ enum { MAX_TREE_SIZE = 1000, GAIN_AS_THE_RULES_SAY = -1 };
 
 static const char *const weight_names[] = {
     [WEIGHT_SUM] = "sum", [WEIGHT_PRODUCT] = "product", NULL};
-static const char *const arrival_names[] = {"alone", NULL};
 
 static const char *parse_gain(const char *text, void *target)
 {
@@ -58,6 +58,9 @@ void run_add_shared_options(struct command_line *line, struct run *run, const st
     run->chosen.min_gain_ppb = GAIN_AS_THE_RULES_SAY;
     while (rules_at(run->chosen.rules) != usual)
         run->chosen.rules++;
+    while (!policy_at(run->chosen.arrivals)->spreads)
+        run->chosen.arrivals++;
+    run->chosen.p_milli = USUAL_P_MILLI;
     run->seed = 1;
 
     source_add_options(line, &run->source, &run->json);
@@ -84,8 +87,9 @@ void run_add_options(struct command_line *line, struct run *run)
                  &run->chosen.degree);
     option_count(line, OPTION("max-depth", "N", "levels that bfs and dfs try"), 1, MAX_TREE_SIZE,
                  &run->chosen.max_depth);
-    option_choice(line, OPTION("arrivals", "POLICY", "where unplaced tasks start"), arrival_names,
-                  &run->chosen.arrivals);
+    option_choice(line, OPTION("arrivals", "POLICY", "where unplaced tasks start"),
+                  choices_from(line, policy_name_at), &run->chosen.arrivals);
+    policy_add_exponent(line, &run->chosen.p_milli);
     option_count(line, OPTION("tenants", "N", "deal tasks with no tenant out to N tenants"), 1,
                  MAX_TASKS, &run->tenant_count);
     option_custom(line,
@@ -97,6 +101,8 @@ void run_add_options(struct command_line *line, struct run *run)
 
 static void apply_choices(struct run *run)
 {
+    run->policy = *policy_at(run->chosen.arrivals);
+    run->policy.p_milli = run->chosen.p_milli;
     run->rules = *rules_at(run->chosen.rules);
     if (run->chosen.weight != AS_THE_RULES_SAY)
         run->rules.weight = run->chosen.weight;
@@ -107,27 +113,18 @@ static void apply_choices(struct run *run)
     run->solver.max_depth = (uint32_t)run->chosen.max_depth;
 }
 
-static json_t *text_or_null(const char *text)
-{
-    return text ? json_string(text) : json_null();
-}
-
 static json_t *describe_options(const struct run *run)
 {
-    json_t *options = alloc_require(json_object()), *resources = alloc_require(json_array());
-    for (size_t r = 0; r < run->inventory.cluster.resource_count; r++)
-        document_append(resources, json_string(run->inventory.resource_names[r]));
-    document_set(options, "resources", resources);
-    document_set(options, "overcommit", text_or_null(run->source.overcommit));
-    document_set(options, "reserve", text_or_null(run->source.reserve));
-    document_set(options, "max_fill", text_or_null(run->source.max_fill));
+    json_t *options = source_describe(&run->source, &run->inventory);
     document_set(options, "rules", json_string(run->rules.name));
     document_set(options, "weight", json_string(weight_names[run->rules.weight]));
     document_set(options, "min_gain", json_real((double)run->rules.min_gain_ppb / GAIN_WHOLE_PPB));
     document_set(options, "solver", json_string(solver_name(&run->solver)));
     document_set(options, "degree", document_count(run->solver.degree));
     document_set(options, "max_depth", document_count(run->solver.max_depth));
-    document_set(options, "arrivals", json_string(arrival_names[run->chosen.arrivals]));
+    document_set(options, "arrivals", json_string(run->policy.name));
+    if (run->policy.weight == STOCK_SUBLINEAR)
+        document_set(options, "p", document_money((int128)run->policy.p_milli * 1000));
     document_set(options, "tenants",
                  run->tenant_count ? document_count(run->tenant_count) : json_null());
     document_set(options, "seed", document_count(run->seed));
@@ -160,7 +157,11 @@ bool run_prepare(struct run *run, struct error *error)
 
 bool run_mend(struct run *run, struct error *error)
 {
-    return mend_start(&run->mending, &run->inventory, run->breach_count > 0, run->seed, error);
+    if (!mend_start(&run->mending, &run->inventory, run->breach_count > 0, run->seed, error))
+        return false;
+    if (!run->policy.spreads)
+        mending_place_arrivals(&run->mending, &run->policy, run->seed);
+    return true;
 }
 
 bool run_check_live(const struct run *run, struct error *error)

@@ -32,6 +32,7 @@ struct run {
         live_failures; /* that the charter of `swarm` or the protocol engine keeps a reserve for */
     struct {
         unsigned rules, solver, weight, arrivals;
+        uint32_t p_milli;
         uint64_t degree, max_depth;
         int64_t min_gain_ppb;
     } chosen; /* for run_prepare alone */
@@ -40,6 +41,7 @@ struct run {
     struct inventory inventory; /* checked and weighed, with its tasks dealt out to tenants */
     struct rules rules;
     struct solver solver;
+    struct policy policy;
     json_t *options;     /* for result.json; a command adds its own with document_set */
     size_t breach_count; /* rules that the start breaks */
 
@@ -53,7 +55,8 @@ void run_add_options(struct command_line *line, struct run *run);
 /* Finds every fault of the input, and of --out, before anything starts. */
 bool run_prepare(struct run *run, struct error *error);
 
-/* For a game or live nodes, which play on mending.start. run_finish puts the mending first. */
+/* For a game or live nodes, which play on mending.start. run_finish puts the mending first.
+ * Arrivals are part of it, unless the policy spreads them, as every engine does by itself. */
 bool run_mend(struct run *run, struct error *error);
 
 /* Refuses a task that only the limit on one task keeps off some node, as live nodes have none. */

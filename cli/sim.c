@@ -54,7 +54,10 @@ static void plan_directly(const struct run *run, uint64_t seed, struct simulatio
                                          .max_migrations = NO_MIGRATION_LIMIT,
                                          .horizon_micro = run->rules.horizon_micro,
                                          .progress = keep_going};
-    struct plan plan = plan_new(&run->inventory.cluster, &options);
+    struct cluster cluster = run->inventory.cluster;
+    if (!run->policy.spreads)
+        cluster.homes = run->mending.start.cluster.homes;
+    struct plan plan = plan_new(&cluster, &options);
     *simulation =
         (struct simulation){.history = plan_take_history(&plan), .history_is_whole = true};
 }
@@ -134,13 +137,14 @@ static bool check_engine(const struct sim *sim, const struct command_line *line,
     return true;
 }
 
-/* The planner mends the start itself. A start that cannot be mended is refused in any case. */
+/* The planner mends the start itself, unless a policy has packed the arrivals. A start that cannot
+ * be mended is refused in any case. */
 static bool check_start(struct sim *sim, struct error *error)
 {
     if (sim->engine == ENGINE_PROTOCOL && !run_check_live(&sim->run, error))
         return false;
     const bool is_mended = run_mend(&sim->run, error);
-    if (uses_planner(sim))
+    if (uses_planner(sim) && sim->run.policy.spreads)
         history_free(&sim->run.mending.history);
     return is_mended;
 }

@@ -2,12 +2,16 @@
 
 #include <iconv.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "base/vec.h"
 
 #define MAX_FILE_BYTES ((size_t)2 << 30)
+#define MAX_UNPACKED_BYTES ((size_t)512 << 20)
+#define GZIP_MARK "\x1f\x8b"
 
 struct signature {
     const char *name, *bytes;
@@ -23,8 +27,10 @@ static const struct signature byte_order_marks[] = {
 static const struct signature containers[] = {
     {"a workbook or a zip archive; save the sheet as CSV", "PK\x03\x04", 4},
     {"an Excel workbook; save the sheet as CSV", "\xd0\xcf\x11\xe0", 4},
-    {"compressed with gzip; unpack it first", "\x1f\x8b", 2},
+    {"compressed with gzip; unpack it first", GZIP_MARK, 2},
 };
+
+static const struct signature gzip = {"gzip", GZIP_MARK, 2};
 
 static const struct signature utf8 = {"UTF-8"}, windows_1252 = {"WINDOWS-1252"},
                               utf16le = {"UTF-16LE"}, utf16be = {"UTF-16BE"};
@@ -99,9 +105,41 @@ bool encoding_sniff(const char *path, const char *bytes, size_t size_bytes,
     return refuse_container(path, bytes, size_bytes, error);
 }
 
+/* Replaces the bytes with what they unpack to. Files that were joined end to end count as one. */
+static bool unpack(const char *path, char **bytes, size_t *size_bytes, struct error *error)
+{
+    enum { GZIP_ONLY = 16 + MAX_WBITS, CHUNK_BYTES = 1 << 20 };
+    z_stream stream = {.next_in = (Bytef *)*bytes, .avail_in = (uInt)*size_bytes};
+    VEC(char) text = {0};
+    int status = inflateInit2(&stream, GZIP_ONLY);
+    do {
+        vec_reserve(&text, text.count + CHUNK_BYTES + 1);
+        stream.next_out = (Bytef *)text.items + text.count;
+        stream.avail_out = CHUNK_BYTES;
+        status = status == Z_OK ? inflate(&stream, Z_NO_FLUSH) : status;
+        text.count += CHUNK_BYTES - stream.avail_out;
+        if (status == Z_STREAM_END && stream.avail_in > 0)
+            status = inflateReset(&stream);
+    } while (status == Z_OK && text.count <= MAX_UNPACKED_BYTES);
+    inflateEnd(&stream);
+    free(*bytes);
+    text.items[text.count] = '\0';
+    *bytes = text.items;
+    *size_bytes = text.count;
+    if (text.count > MAX_UNPACKED_BYTES)
+        return error_set(error, ERROR_INPUT,
+                         "%s: unpacks to more than the limit of %zu bytes; unpack it first", path,
+                         MAX_UNPACKED_BYTES);
+    return status == Z_STREAM_END ||
+           error_set(error, ERROR_INPUT, "%s: is a gzip file that is damaged or cut short", path);
+}
+
 static bool decode(const char *path, struct decoded *decoded, size_t size_bytes,
                    struct error *error)
 {
+    if (signature_of(decoded->text, size_bytes, &gzip, 1) &&
+        !unpack(path, &decoded->text, &size_bytes, error))
+        return false;
     if (!refuse_container(path, decoded->text, size_bytes, error))
         return false;
     const struct signature *encoding = encoding_of(decoded->text, size_bytes);

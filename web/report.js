@@ -9,6 +9,7 @@ const PAGES = {
   plan: planPage,
   game: gamePage,
   runs: runsPage,
+  arrivals: arrivalsPage,
 };
 
 {

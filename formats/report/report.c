@@ -17,6 +17,8 @@ static const struct kind {
 } kinds[] = {
     {"plan", "result.json", "release", report_fill_plan,
      GAME_FIELDS " release[ savings[ broken_rules[ omitted{"},
+    {"arrivals", "result.json", "policies", report_fill_arrivals,
+     "options{ policies[ bound{ policy\" mean_cost# mean_lower_bound# arrivals# start# end#"},
     {"game", "result.json", NULL, report_fill_game, GAME_FIELDS},
     {"runs", "runs.json", NULL, report_fill_runs,
      "options{ failures[ runs# cost_min# cost_mean# cost_max# seconds#"},

@@ -1,7 +1,10 @@
 #include <criterion/criterion.h>
 #include <string.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
+#include "tests/support/browser.h"
 #include "tests/support/program.h"
 
 TestSuite(arrivals, .init = scratch_enter, .fini = scratch_leave, .timeout = 120);
@@ -174,4 +177,51 @@ Test(arrivals, ctrl_c_ends_a_long_replay)
                      "--rules=deals", "--duration=200h");
     program_interrupt(program);
     expect_exit(program_wait(program), 1, "interrupted");
+}
+
+Test(arrivals, a_gzipped_trace_is_read_and_a_cut_one_is_refused)
+{
+    scratch_write("nodes.csv", "name,cpu\nn,10\n");
+    const char *const parts[] = {"name,cpu,start,end\na,1,0,5\n", "b,1,15,20\n"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        gzFile file = gzopen("trace.csv", "ab");
+        cr_assert(file && gzputs(file, parts[i]) > 0 && gzclose(file) == Z_OK);
+    }
+    expect_number(result_of(replay("--arrivals=gss")), "mean_cost", 0.5);
+    cr_assert_eq(truncate("trace.csv", 30), 0);
+    expect_exit(replay("--arrivals=gss"), 2, "trace.csv: is a gzip file that is damaged or cut");
+}
+
+Test(arrivals, sim_starts_from_where_the_policy_puts_the_tasks)
+{
+    scratch_write("nodes.csv", "name,count,cpu\nn,4,10\n");
+    scratch_write("tasks.csv", "name,cpu,node\nold,4,n-3\na,3,\nb,7,\nc,6,\n");
+    const char *const ways[] = {"--engine=direct", "--engine=protocol", "--rules=deals"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        const json_t *result =
+            result_of(colloc("sim", "--nodes=nodes.csv", "--tasks=tasks.csv", "--json", "--out=out",
+                             "--arrivals=best-fit", ways[i]));
+        expect_number(result, "cost", 2);
+        cr_assert_str_eq(scratch_read("out/moves.csv"),
+                         "step,deal,kind,task,from,to\n"
+                         "1,1,arrive,b,,n-1\n2,2,arrive,c,,n-3\n3,3,arrive,a,,n-1\n");
+    }
+}
+
+Test(arrivals, the_report_plots_each_policy_against_the_bound)
+{
+    struct browser *browser = browser_open();
+    scratch_write("nodes.csv", "name,count,cpu\nn,2,10\n");
+    scratch_write("trace.csv", "name,cpu,start,end\na,5,0,100\nb,5,0,100\nc,10,50,100\n");
+    result_of(replay("--arrivals=best-fit,alone", "--rules=all", "--out=out"));
+    expect_exit(colloc("report", "out"), 0, "");
+    browser_visit(browser, "out/report.html");
+    cr_expect_str_eq(browser_text(browser, "h1"), "best-fit does best, at 1.5000 an hour");
+    cr_expect_str_eq(browser_text(browser, "#cost h3"),
+                     "Cost, with no migrations|Cost, with deals");
+    const char *drawn = browser_text(browser, "#cost svg text");
+    cr_expect(strstr(drawn, "best-fit") && strstr(drawn, "alone") && strstr(drawn, "Lower bound"));
+    cr_expect_str_eq(browser_text(browser, "#policies td:nth-child(3)"), "0.0%|0.0%|100.0%|100.0%");
+    cr_expect(strstr(browser_text(browser, ".notice"), "waited for room under alone, alone with"));
+    browser_close(&browser);
 }

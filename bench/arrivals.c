@@ -1,0 +1,166 @@
+/* Decisions a second of the policies, beside a best fit that scans the nodes.
+ *
+ *     arrivals [POLICY...]
+ *
+ * A decision is timed with all that goes with it: a random task leaves, another arrives, a node is
+ * chosen, and the index is brought up to date for both. Times are of the CPU. */
+#include <stdio.h>
+#include <time.h>
+
+#include "core/arrivals/hosts.h"
+
+enum { SMALL = 100000, LARGE = 1000000, TIMED = 200000, SCANS = 200, LIFETIME_MS = 3600000 };
+
+struct mix {
+    const char *name;
+    size_t resource_count;
+    int64_t capacity[3];
+    void (*draw)(struct rng *rng, int64_t *demand);
+};
+
+static void draw_of_two(struct rng *rng, int64_t *demand)
+{
+    demand[0] = rng_below(rng, 3) ? 3 : 4;
+}
+
+static void draw_vm(struct rng *rng, int64_t *demand)
+{
+    static const int64_t sizes[][2] = {{2, 4},  {2, 16}, {4, 8},   {4, 16},   {4, 32},  {8, 16},
+                                       {8, 32}, {8, 64}, {16, 32}, {16, 128}, {32, 128}};
+    memcpy(demand, sizes[rng_below(rng, COUNT_OF(sizes))], sizeof *sizes);
+}
+
+static void draw_any(struct rng *rng, int64_t *demand)
+{
+    for (size_t r = 0; r < 3; r++)
+        demand[r] = rng_between(rng, 1000, 400000);
+}
+
+static const struct mix mixes[] = {{"2 sizes", 1, {10}, draw_of_two},
+                                   {"11 VM sizes", 2, {64, 256}, draw_vm},
+                                   {"any size", 3, {1000000, 1000000, 1000000}, draw_any}};
+
+struct pool {
+    const struct mix *mix;
+    struct cluster cluster;
+    struct hosts hosts;
+    struct unit_weights units;
+    struct rng rng;
+    uint64_t turns;
+    uint32_t opened; /* no node from here on has been used */
+};
+
+struct figures {
+    double rate, scan_rate, fill;
+};
+
+static double cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static uint32_t scan(const struct pool *pool, const struct task *task)
+{
+    uint32_t best = pool->opened;
+    int64_t least = INT64_MAX;
+    for (const struct snapshot *node = pool->hosts.nodes; node->id < pool->opened; node++) {
+        if (snapshot_admit(node, task).kind != REFUSAL_NONE)
+            continue;
+        int64_t room = 0;
+        for (size_t r = 0; r < node->resource_count; r++)
+            room += weight_at_least(&pool->units, r, node->free_milli[r]);
+        if (room < least)
+            least = room, best = node->id;
+    }
+    return best;
+}
+
+static void arrive(struct pool *pool, size_t t, bool scans)
+{
+    struct task *task = &pool->cluster.tasks[t];
+    pool->mix->draw(&pool->rng, task->demand_milli);
+    const uint32_t node = scans ? scan(pool, task) : hosts_place(&pool->hosts, task);
+    if (scans)
+        hosts_add(&pool->hosts, task, node);
+    pool->cluster.homes[t] = node;
+    pool->opened = MAX(pool->opened, node + 1);
+}
+
+/* Returns the turns a second. */
+static double churn(struct pool *pool, size_t turns, bool scans)
+{
+    const struct cluster *cluster = &pool->cluster;
+    const double started = cpu_seconds();
+    for (size_t turn = 0; turn < turns; turn++) {
+        const size_t t = rng_below(&pool->rng, cluster->task_count);
+        const uint64_t now_ms = pool->turns++ * LIFETIME_MS / cluster->task_count;
+        hosts_expire_tokens(&pool->hosts, now_ms);
+        hosts_end(&pool->hosts, &cluster->tasks[t], cluster->homes[t], now_ms);
+        arrive(pool, t, scans);
+    }
+    return (double)turns / (cpu_seconds() - started);
+}
+
+/* Of the first resource, on the nodes in use. */
+static double fill_of(const struct pool *pool)
+{
+    double capacity = 0, room = 0;
+    for (size_t n = 0; n < pool->opened; n++)
+        if (!snapshot_is_empty(&pool->hosts.nodes[n])) {
+            capacity += (double)pool->mix->capacity[0];
+            room += (double)pool->hosts.nodes[n].free_milli[0];
+        }
+    return 1 - room / capacity;
+}
+
+static struct figures measure(const struct mix *mix, const struct policy *policy, size_t count)
+{
+    const size_t node_count = count / 2;
+    struct pool pool = {mix,
+                        {mix->resource_count, alloc_zeroed(node_count, sizeof(struct machine)),
+                         node_count, alloc_zeroed(count, sizeof(struct task)), count,
+                         alloc_zeroed(count, sizeof(uint32_t))},
+                        .rng = rng_from_seed(1)};
+    for (size_t n = 0; n < node_count; n++) {
+        pool.cluster.machines[n].price_micro = 1;
+        memcpy(pool.cluster.machines[n].capacity_milli, mix->capacity, sizeof mix->capacity);
+    }
+    const struct scales scales = scales_of(&pool.cluster, WEIGHT_SUM);
+    pool.units = unit_weights_of(&scales);
+    pool.hosts = hosts_new(&pool.cluster, policy, 1);
+    for (size_t t = 0; t < count; t++)
+        arrive(&pool, t, false);
+    churn(&pool, count / 2, false);
+
+    struct figures figures = {churn(&pool, TIMED, false), .fill = fill_of(&pool)};
+    figures.scan_rate = pool.opened + SCANS < node_count ? churn(&pool, SCANS, true) : 0;
+    hosts_free(&pool.hosts);
+    free(pool.cluster.machines);
+    free(pool.cluster.tasks);
+    free(pool.cluster.homes);
+    return figures;
+}
+
+int main(int count, char **arguments)
+{
+    static char *usual[] = {"gss", "gss-m", "best-fit", NULL};
+    printf("%-12s %-10s %10s %10s %7s %10s %10s %7s %7s\n", "mix", "policy", "100k tasks",
+           "1M tasks", "slower", "scan 100k", "scan 1M", "fill", "at 1M");
+    for (size_t m = 0; m < COUNT_OF(mixes); m++)
+        for (char **name = count > 1 ? arguments + 1 : usual; *name; name++) {
+            const struct policy *policy = policy_named(*name);
+            if (!policy) {
+                fprintf(stderr, "%s is not a policy\n", *name);
+                return 2;
+            }
+            const struct figures small = measure(&mixes[m], policy, SMALL);
+            const struct figures large = measure(&mixes[m], policy, LARGE);
+            printf("%-12s %-10s %10.0f %10.0f %6.2fx %10.0f %10.0f %7.3f %7.3f\n", mixes[m].name,
+                   *name, small.rate, large.rate, small.rate / large.rate, small.scan_rate,
+                   large.scan_rate, small.fill, large.fill);
+            fflush(stdout);
+        }
+    return 0;
+}
