@@ -133,13 +133,15 @@ static void describe_failover(struct session *session, const struct question *pr
 
     struct readiness readiness = {charter};
     const char *stale = NULL;
-    VEC_EACH(id, &charter->nodes) {
-        const uint32_t n = id_index_get(&positions, *id);
+    for (size_t i = 0; i < charter->terms->n_members; i++) {
+        const wire_member *member = charter->terms->members[i];
+        if (member->role != WIRE__ROLE__NODE || member->removed)
+            continue;
+        const uint32_t n = id_index_get(&positions, member_id_of(member));
         const struct sighting *first = n == INDEX_NONE ? NULL : sightings[n];
-        const wire_member *member = charter_member(charter, *id);
         const char *cause = staleness(first, first ? probes[n].answer : NULL);
         if (!cause)
-            readiness_add(&readiness, *id, first);
+            readiness_add(&readiness, asked[n], first);
         else if (!stale && (first || !member->draining))
             stale = arena_format(&session->arena, "%s %s", member->name, cause);
     }
