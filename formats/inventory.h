@@ -116,6 +116,9 @@ bool inventory_read(struct inventory *inventory, const struct inventory_source *
 /* The same with no nodes, into one that has only its resources. The column `node` is ignored. */
 bool inventory_read_tasks(struct inventory *inventory, const char *path, struct error *error);
 
+/* Would the reader take the text for an empty cell, or for the name of a row of totals? */
+bool inventory_reserves(const char *text);
+
 /* The last steps of inventory_read. The first refuses a task that is larger than every node, and a
  * node that is loaded more than MAX_OVERLOAD times over, and notes a resource whose units look
  * mismatched. The second sets cluster.together. */

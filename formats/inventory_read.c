@@ -105,6 +105,11 @@ static bool is_total(const char *name)
     return is_one_of(name, words, COUNT_OF(words));
 }
 
+bool inventory_reserves(const char *text)
+{
+    return is_placeholder(text) || is_total(text);
+}
+
 /* What the rows of both files have. */
 struct common {
     const char *name;

@@ -8,22 +8,33 @@ struct price {
     size_t line;
 };
 
+struct prices {
+    struct name_index keys;
+    VEC(struct price) list;
+};
+
 struct price_list {
     size_t price_column;
-    VEC(size_t) key_columns;
-    struct name_index keys;
-    VEC(struct price) prices; /* beside the keys */
+    size_t name_column, type_column; /* one may be NO_COLUMN */
+    struct prices by_name, by_type;
     struct arena *arena;
 };
 
+/* The headings end with NULL. */
+static size_t first_column(const struct sheet *sheet, const char *const *headings)
+{
+    size_t column = NO_COLUMN;
+    while (*headings && column == NO_COLUMN)
+        column = sheet_column(sheet, *headings++);
+    return column;
+}
+
 static bool find_columns(struct price_list *list, const struct sheet *sheet, struct error *error)
 {
-    static const char *const headings[] = {"name", "node", "host", "instance_type", "type"};
     list->price_column = sheet_column(sheet, "price");
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (sheet_column(sheet, headings[i]) != NO_COLUMN)
-            vec_push(&list->key_columns, sheet_column(sheet, headings[i]));
-    return list->key_columns.count ||
+    list->name_column = first_column(sheet, (const char *[]){"name", "node", "host", NULL});
+    list->type_column = first_column(sheet, (const char *[]){"instance_type", "instancetype", "type", NULL});
+    return list->name_column != NO_COLUMN || list->type_column != NO_COLUMN ||
            error_set(error, ERROR_INPUT,
                      "%s:%zu: has no column headed \"name\" or \"instance_type\", to say what each "
                      "price is for",
@@ -41,10 +52,9 @@ static bool learn_decimal_mark(struct sheet *sheet, void *context, struct error 
 static bool read_price(struct sheet *sheet, void *context, struct error *error)
 {
     struct price_list *list = context;
-    size_t column = list->key_columns.items[0];
-    VEC_EACH(other, &list->key_columns)
-        if (*sheet_cell(sheet, column) == '\0')
-            column = *other;
+    const bool is_by_name = *sheet_cell(sheet, list->name_column) || list->type_column == NO_COLUMN;
+    const size_t column = is_by_name ? list->name_column : list->type_column;
+    struct prices *prices = is_by_name ? &list->by_name : &list->by_type;
     const char *key = sheet_cell(sheet, column);
     struct price price = {-1, sheet->line};
     if (!cell_money(sheet, list->price_column, &price.micro, error))
@@ -54,12 +64,34 @@ static bool read_price(struct sheet *sheet, void *context, struct error *error)
     if (price.micro < 0)
         return true;
 
-    const uint32_t position = name_index_add(&list->keys, arena_text(list->arena, key));
-    if (position == list->prices.count)
-        vec_push(&list->prices, price);
-    return list->prices.items[position].micro == price.micro ||
+    const uint32_t position = name_index_add(&prices->keys, arena_text(list->arena, key));
+    if (position == prices->list.count)
+        vec_push(&prices->list, price);
+    return prices->list.items[position].micro == price.micro ||
            cell_refuse(sheet, column, error, "has another price on line %zu; keep one",
-                       list->prices.items[position].line);
+                       prices->list.items[position].line);
+}
+
+/* The most particular row counts. A name may be that of a type. */
+static const struct price *price_for(const struct price_list *list, const struct import_node *node)
+{
+    const struct {
+        const struct prices *prices;
+        const char *key;
+    } tries[] = {{&list->by_name, node->name}, {&list->by_type, node->instance_type},
+                 {&list->by_name, node->instance_type}, {&list->by_name, "*"}, {&list->by_type, "*"}};
+    for (size_t i = 0; i < COUNT_OF(tries); i++) {
+        const uint32_t position = tries[i].key ? name_index_get(&tries[i].prices->keys, tries[i].key) : INDEX_NONE;
+        if (position != INDEX_NONE)
+            return &tries[i].prices->list.items[position];
+    }
+    return NULL;
+}
+
+static void prices_free(struct prices *prices)
+{
+    name_index_free(&prices->keys);
+    vec_free(&prices->list);
 }
 
 /* A node left at 1 among real prices would steer the plan, so a gap is an error. */
@@ -70,13 +102,9 @@ static bool apply(const struct price_list *list, struct import *import, const ch
     size_t unpriced_count = 0;
     VEC_EACH(each, &import->nodes) {
         struct import_node *node = *each;
-        uint32_t position = name_index_get(&list->keys, node->name);
-        if (position == INDEX_NONE && node->instance_type)
-            position = name_index_get(&list->keys, node->instance_type);
-        if (position == INDEX_NONE)
-            position = name_index_get(&list->keys, "*");
-        if (position != INDEX_NONE)
-            node->price_micro = list->prices.items[position].micro;
+        const struct price *price = price_for(list, node);
+        if (price)
+            node->price_micro = price->micro;
         else if (unpriced_count++ == 0)
             first = node;
     }
@@ -99,8 +127,7 @@ bool import_read_prices(struct import *import, const char *path, struct error *e
         sheet_each_row(&sheet, learn_decimal_mark, &list, error) &&
         sheet_each_row(&sheet, read_price, &list, error) && apply(&list, import, path, error);
     sheet_close(&sheet);
-    vec_free(&list.key_columns);
-    vec_free(&list.prices);
-    name_index_free(&list.keys);
+    prices_free(&list.by_name);
+    prices_free(&list.by_type);
     return done;
 }

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/alloc.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/inventory.h"
 
 #define BARRED_IN_A_WORD " ,;%"
 
@@ -20,25 +20,13 @@ static bool is_lost_in_a_cell(uint32_t code_point)
            code_point == 0x200b || code_point == 0x202f || code_point == 0xfeff;
 }
 
-/* The reader of inventories takes these for an empty cell or a row of totals. */
-static bool is_reserved(const char *text)
-{
-    static const char *const words[] = {"-",      "--",     "–",        "—",
-                                        "n/a",    "#n/a",   "null",     "total",
-                                        "totals", "total:", "subtotal", "grand total"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
-}
-
 static char *escaped(struct arena *arena, const char *text, const char *barred)
 {
     const size_t size_bytes = strlen(text);
     size_t plain_bytes = 0;
     while (text[plain_bytes] > ' ' && text[plain_bytes] <= '~')
         plain_bytes++;
-    if (plain_bytes == size_bytes && !strpbrk(text, barred) && !is_reserved(text))
+    if (plain_bytes == size_bytes && !strpbrk(text, barred) && !inventory_reserves(text))
         return arena_text(arena, text);
     char *draft = alloc_zeroed(size_bytes + 1, ESCAPE_BYTES), *end = draft;
     for (size_t at = 0; at < size_bytes;) {
@@ -46,7 +34,7 @@ static char *escaped(struct arena *arena, const char *text, const char *barred)
         const size_t length = text_decode(text + at, size_bytes - at, &code_point);
         const bool is_outer_space = text[at] == ' ' && (at == 0 || at + 1 == size_bytes);
         if (length && !is_lost_in_a_cell(code_point) && !strchr(barred, text[at]) &&
-            !is_outer_space && !(at == 0 && is_reserved(text))) {
+            !is_outer_space && !(at == 0 && inventory_reserves(text))) {
             end = mempcpy(end, text + at, length);
             at += length;
         } else {

@@ -68,7 +68,7 @@ bool kube_read_budget(struct kube *kube, json_t *object, struct error *error)
 static void apply_budget(struct kube *kube, const json_t *budget)
 {
     const json_t *selector = lookup(budget, "spec", "selector");
-    if (!selector || json_number_value(lookup(budget, "status", "disruptionsAllowed")) > 0)
+    if (!selector || kube_amount_or_zero(lookup(budget, "status", "disruptionsAllowed")) > 0)
         return;
     json_t *requirements = requirements_of(selector);
     if (!requirements)

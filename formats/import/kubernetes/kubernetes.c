@@ -4,13 +4,12 @@
 
 /* A pod that came before its node. */
 struct early_pod {
-    const char *text, *path;
-    size_t line;
+    const char *text;
+    struct sieve_place place;
 };
 
 struct reader {
     struct kube kube;
-    const char *path;
     VEC(struct early_pod) early_pods;
     struct arena early_texts;
 };
@@ -40,17 +39,17 @@ static const char *kind_name_of(struct arena *arena, const struct sieve_item *it
     return "";
 }
 
-static bool read_as(struct kube *kube, const struct kind *kind, json_t *object, const char *path,
-                    size_t line, struct error *error)
+static bool refuse(struct sieve_place place, const char *fault, struct error *error)
+{
+    return error_set(error, ERROR_INPUT, "%s:%zu:%zu: %s", place.path, place.line, place.column, fault);
+}
+
+static bool read_as(struct kube *kube, const struct kind *kind, json_t *object, struct sieve_place place, struct error *error)
 {
     const char *name = lookup_text(object, "metadata", "name");
     if (!*name)
-        return error_set(error, ERROR_INPUT, "%s:%zu: this %s has no metadata.name", path, line,
-                         kind->name);
-    const bool done = kind->read(kube, object, error);
-    if (!done)
-        error_prefix(error, "%s:%zu: %s %s", path, line, kind->name, text_quoted(name).text);
-    return done;
+        return refuse(place, arena_format(&kube->scratch, "this %s has no metadata.name", kind->name), error);
+    return kind->read(kube, object, error) || refuse(place, arena_format(&kube->scratch, "%s %s: %s", kind->name, text_quoted(name).text, error->message), error);
 }
 
 /* NULL if an object that is of no use may be passed over. */
@@ -88,34 +87,32 @@ static bool visit(const struct sieve_item *item, void *context, struct error *er
             import_skip(kube->import, lookup_text(item->object, "metadata", "name"),
                         "is of kind %s, which is not read", kind_name);
         return !fault ||
-               error_set(error, ERROR_INPUT, "%s:%zu: %s", reader->path, item->line, fault);
+               refuse(item->place, fault, error);
     }
     const char *node = lookup_text(item->object, "spec", "nodeName");
     if (kind->read != kube_read_pod || !*node || import_find_node(kube->import, node))
-        return read_as(kube, kind, item->object, reader->path, item->line, error);
+        return read_as(kube, kind, item->object, item->place, error);
     vec_push(&reader->early_pods, (struct early_pod){arena_text(&reader->early_texts, item->text),
-                                                     reader->path, item->line});
+                                                     item->place});
     return true;
 }
 
 static bool read_objects(struct reader *reader, struct error *error)
 {
     struct kube *kube = &reader->kube;
-    VEC_EACH(path, &kube->import->paths) {
-        reader->path = *path;
+    VEC_EACH(path, &kube->import->paths)
         if (!sieve_file(*path, kube_fields, visit, reader, error))
             return false;
-    }
     if (kube->nodes.count == 0)
         return error_set(error, ERROR_INPUT, "%s%s no node; export with " EXPORT_COMMAND,
-                         reader->path,
+                         kube->import->paths.items[0],
                          kube->import->paths.count > 1 ? " and the other files: list" : ": lists");
     bool done = true;
     for (size_t i = 0; done && i < reader->early_pods.count; i++) {
         const struct early_pod *pod = &reader->early_pods.items[i];
         json_t *object = alloc_require(json_loads(pod->text, 0, NULL));
         arena_reset(&kube->scratch);
-        done = read_as(kube, &kinds[0], object, pod->path, pod->line, error);
+        done = read_as(kube, &kinds[0], object, pod->place, error);
         json_decref(object);
     }
     return done;

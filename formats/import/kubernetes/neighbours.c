@@ -11,10 +11,10 @@ enum { MAX_PAIRED_PODS = 32, MAX_PORTS_PER_POD = 64 };
 static void add_rule(struct kube *kube, uint32_t pod, const json_t *object, const char *kind,
                      json_t *term)
 {
-    entry_join(
-        registry_entry_for(&kube->pod_rules, json_pack("{ss ss sO}", "kind", kind, "namespace",
-                                                       kube_namespace_of(object), "term", term)),
-        pod);
+    /* A term that names its namespaces is one rule, whichever of them its pod is in. */
+    const bool has_scope = json_array_size(lookup(term, "namespaces")) || lookup(term, "namespaceSelector");
+    json_t *rule = json_pack("{ss ss sO}", "kind", kind, "namespace", has_scope ? "" : kube_namespace_of(object), "term", term);
+    entry_join(registry_entry_for(&kube->pod_rules, rule), pod);
 }
 
 /* A port that its node holds, rather than a task that might leave, becomes a label of the node. */

@@ -50,6 +50,8 @@ static bool refill(struct scanner *scanner)
     scanner->has_failed = !stream_next(&scanner->stream, &scanner->at, &size_bytes, scanner->error);
     scanner->end = scanner->at + size_bytes;
     scanner->end_offset += size_bytes;
+    if (scanner->stream.is_malformed)
+        scanner_fail(scanner, "is cut off, or not valid %s", scanner->stream.encoding);
     return size_bytes > 0;
 }
 

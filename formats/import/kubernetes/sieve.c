@@ -25,7 +25,7 @@ struct sieve {
 /* An object that is being copied. A list's copy lies below those of its items. */
 struct draft {
     json_t *object;
-    size_t start, line;
+    size_t start;
     bool is_list;
     char misfit[512];
 };
@@ -220,10 +220,11 @@ static void copy_object(struct sieve *sieve, struct draft *draft, const struct s
 static void read_item(struct sieve *sieve, const struct step *step, const char *list_kind)
 {
     struct scanner *scanner = &sieve->scanner;
-    struct draft draft = {alloc_require(json_object()), scanner->copy.count, scanner->line};
+    const struct sieve_place place = {scanner->stream.path, scanner->line, scanner_column(scanner)};
+    struct draft draft = {alloc_require(json_object()), scanner->copy.count};
     copy_object(sieve, &draft, sieve->fields, step, draft.object);
     vec_push(&scanner->copy, '\0');
-    const struct sieve_item item = {draft.object, scanner->copy.items + draft.start, draft.line,
+    const struct sieve_item item = {draft.object, scanner->copy.items + draft.start, place,
                                     list_kind, draft.is_list, *draft.misfit ? draft.misfit : NULL};
     scanner->has_failed = scanner->has_failed || !sieve->visit(&item, sieve->context, scanner->error);
     scanner->copy.count = draft.start;

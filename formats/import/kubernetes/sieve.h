@@ -24,10 +24,15 @@ struct sieve_field {
     bool is_array;                    /* of that type */
 };
 
+struct sieve_place {
+    const char *path;
+    size_t line, column;
+};
+
 struct sieve_item {
     json_t *object; /* its fields may be shared with other items */
     const char *text; /* the same, as JSON */
-    size_t line;
+    struct sieve_place place;
     const char *list_kind; /* of the list around it, if that has said so yet; or "" */
     bool is_list;          /* its own items have been visited */
     const char *misfit;    /* an error about its first field of a wrong type, or NULL */

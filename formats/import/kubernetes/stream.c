@@ -75,7 +75,6 @@ bool stream_next(struct stream *stream, const char **piece, size_t *size_bytes, 
     *end = '\0';
     *piece = start;
     *size_bytes = (size_t)(end - start);
-    return end > start || left_bytes == 0 ||
-           error_set(error, ERROR_INPUT, "%s: is cut off or not valid %s", stream->path,
-                     stream->encoding);
+    stream->is_malformed = end == start && left_bytes > 0;
+    return true;
 }

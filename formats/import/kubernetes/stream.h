@@ -13,6 +13,7 @@ struct stream {
     iconv_t converter;
     char *raw, *converted;
     size_t raw_bytes; /* read, and not yet handed out */
+    bool is_malformed; /* it ended early, at what is no character of its encoding */
 };
 
 /* It is to be closed either way. */
