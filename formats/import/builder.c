@@ -103,7 +103,7 @@ void import_set_tenant(struct import *import, struct import_task *task, const ch
 #define FORMATTED(text, format)                                                                    \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
-    const char *text = formatted(import, format, arguments);                                       \
+    const char *(text) = formatted(import, format, arguments);                                     \
     va_end(arguments)
 
 __attribute__((format(printf, 2, 0))) static const char *

@@ -33,7 +33,8 @@ static bool find_columns(struct price_list *list, const struct sheet *sheet, str
 {
     list->price_column = sheet_column(sheet, "price");
     list->name_column = first_column(sheet, (const char *[]){"name", "node", "host", NULL});
-    list->type_column = first_column(sheet, (const char *[]){"instance_type", "instancetype", "type", NULL});
+    list->type_column =
+        first_column(sheet, (const char *[]){"instance_type", "instancetype", "type", NULL});
     return list->name_column != NO_COLUMN || list->type_column != NO_COLUMN ||
            error_set(error, ERROR_INPUT,
                      "%s:%zu: has no column headed \"name\" or \"instance_type\", to say what each "
@@ -78,10 +79,14 @@ static const struct price *price_for(const struct price_list *list, const struct
     const struct {
         const struct prices *prices;
         const char *key;
-    } tries[] = {{&list->by_name, node->name}, {&list->by_type, node->instance_type},
-                 {&list->by_name, node->instance_type}, {&list->by_name, "*"}, {&list->by_type, "*"}};
+    } tries[] = {{&list->by_name, node->name},
+                 {&list->by_type, node->instance_type},
+                 {&list->by_name, node->instance_type},
+                 {&list->by_name, "*"},
+                 {&list->by_type, "*"}};
     for (size_t i = 0; i < COUNT_OF(tries); i++) {
-        const uint32_t position = tries[i].key ? name_index_get(&tries[i].prices->keys, tries[i].key) : INDEX_NONE;
+        const uint32_t position =
+            tries[i].key ? name_index_get(&tries[i].prices->keys, tries[i].key) : INDEX_NONE;
         if (position != INDEX_NONE)
             return &tries[i].prices->list.items[position];
     }

@@ -95,7 +95,8 @@ const char *try_import(struct import_request request)
         cr_assert(error.kind == ERROR_INPUT && !scratch_exists("out"), "%s", error.message);
         return text("%s", error.message);
     }
-    const struct inventory_source source = {"out/nodes.csv", "out/tasks.csv", .keeps_oversized = true};
+    const struct inventory_source source = {"out/nodes.csv", "out/tasks.csv",
+                                            .keeps_oversized = true};
     cr_assert(inventory_read(&state.inventory, &source, &error), "%s", error.message);
     return NULL;
 }
@@ -169,7 +170,8 @@ size_t times_listed(const char *list, const char *name, const char *part)
     const json_t *remarks = json_object_get(state.document, list);
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(remarks); i++) {
-        const json_t *remark = json_array_get(remarks, i), *names = json_object_get(remark, "names");
+        const json_t *remark = json_array_get(remarks, i),
+                     *names = json_object_get(remark, "names");
         if (strstr(json_string_value(json_object_get(remark, "reason")), part))
             for (size_t n = 0; n < json_array_size(names); n++)
                 count += strcmp(json_string_value(json_array_get(names, n)), name) == 0;

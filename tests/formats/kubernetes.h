@@ -16,11 +16,11 @@ struct parts {
     const char *labels, *annotations, *spec, *status;
     const char *allocatable;            /* of a node; 8 cores, 32Gi and 110 pods if NULL */
     const char *containers, *namespace; /* of a pod */
-    const char *owner;                  /* its controller's kind: a ReplicaSet if NULL, none if "" */
+    const char *owner; /* its controller's kind: a ReplicaSet if NULL, none if "" */
 };
 
 /* These add to the export. A pod's node may be "". */
-void add_item(const char *text);
+void add_item(const char *item);
 void add_node(const char *name, struct parts parts);
 void add_pod(const char *name, const char *home, struct parts parts);
 #define node(name, ...) add_node(name, (struct parts){__VA_ARGS__})
@@ -28,7 +28,7 @@ void add_pod(const char *name, const char *home, struct parts parts);
 
 /* The items so far, between commas. */
 const char *items_text(void);
-char *with_quotes(const char *text);
+char *with_quotes(const char *json);
 __attribute__((format(printf, 1, 2))) const char *text(const char *format, ...);
 
 /* Imports the files, or else the items so far, and reads the result back. Returns NULL, or the

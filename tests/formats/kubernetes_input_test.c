@@ -6,8 +6,10 @@
 
 #define NODE "{'metadata':{'name':'A'},'status':{'allocatable':{'cpu':4,'memory':'8Gi','pods':9}}}"
 #define POD                                                                                        \
-    "{'metadata':{'name':'é\\u4e2d\\'','namespace':'ns','annotations':{'karpenter.sh\\/do-not-disrupt':'true'}}," \
-    "'spec':{'nodeName':'A','x':[1.5e3,true,null,{}],'containers':[{" REQUESTS("'cpu':'250m'") "}]}}"
+    "{'metadata':{'name':'é\\u4e2d\\'','namespace':'ns','annotations':{'karpenter.sh\\/"          \
+    "do-not-disrupt':'true'}},"                                                                    \
+    "'spec':{'nodeName':'A','x':[1.5e3,true,null,{}],'containers':[{" REQUESTS(                    \
+        "'cpu':'250m'") "}]}}"
 #define LIST "{'items':[" NODE ",\r\n\t" POD "]}"
 
 TestSuite(kubernetes_input, .timeout = 120, .init = scratch_enter, .fini = kubernetes_leave);
@@ -50,14 +52,16 @@ Test(kubernetes_input, lists_arrays_and_lone_objects_read_alike)
 Test(kubernetes_input, a_folder_is_read_with_those_in_it)
 {
     cr_assert(mkdir("dump", 0700) == 0 && mkdir("dump/a", 0700) == 0);
-    expect_fault(try_import((struct import_request){.paths = WORDS("dump")}), "holds no .json file");
+    expect_fault(try_import((struct import_request){.paths = WORDS("dump")}),
+                 "holds no .json file");
     scratch_write("dump/a/pods.json", with_quotes(POD));
     scratch_write("dump/a/log.txt", "no JSON");
     scratch_write("dump/nodes.JSON", with_quotes(NODE));
     expect_the_cluster(try_import((struct import_request){.paths = WORDS("dump")}));
     expect_the_cluster(try_import((struct import_request){.paths = WORDS("dump", "dump/a")}));
     cr_assert_eq(times_listed("skipped", "ns/é中\"", "listed again"), 1);
-    expect_fault(try_import((struct import_request){.paths = WORDS("dump", "dump")}), "listed twice");
+    expect_fault(try_import((struct import_request){.paths = WORDS("dump", "dump")}),
+                 "listed twice");
 }
 
 static const char *try_encoded(const char *encoding, const char *json, size_t cut_bytes)
@@ -123,12 +127,15 @@ Test(kubernetes_input, a_fault_is_named_with_its_place)
         {"{'kind':'\xff'}", "in.json:1:12: is not valid JSON in the kind"},
         {LIST " x", "is not a JSON object or array"},
         {"\n{'kind':'Node'}", "in.json:2:1: this Node has no metadata.name"},
-        {"{'kind':'Node','metadata':{'name':'A'}}", "Node \"A\": status.allocatable: must give cpu"},
+        {"{'kind':'Node','metadata':{'name':'A'}}",
+         "Node \"A\": status.allocatable: must give cpu"},
         {NODE "{'kind':'Pod','metadata':{'name':'p'}}", "Pod \"p\": has no spec.containers"},
         {"{'items':[" NODE ",\n{'spec':{'tolerations':[{'key':7}]},'kind':'Pod'}]}",
          "in.json:2:32: \"items[1].spec.tolerations[0].key\": must be a string"},
-        {NODE "\n{'metadata':{'name':'p'},'spec':{'containers':[{},{" REQUESTS("'memory':'1K'") "}]}}",
-         "in.json:2:1: Pod \"p\": spec.containers[1].resources.requests[\"memory\"]: \"1K\" is not a"},
+        {NODE
+         "\n{'metadata':{'name':'p'},'spec':{'containers':[{},{" REQUESTS("'memory':'1K'") "}]}}",
+         "in.json:2:1: Pod \"p\": spec.containers[1].resources.requests[\"memory\"]: \"1K\" is not "
+         "a"},
         {NODE "{'metadata':{'name':'p'},'spec':{'containers':[],'overhead':{'cpu':-1}}}",
          "spec.overhead[\"cpu\"]: \"-1\" is negative"},
     };
@@ -141,12 +148,14 @@ Test(kubernetes_input, limits_are_refused)
     char deep[1000] = "{'a':";
     memset(deep + strlen(deep), '[', 900);
     expect_fault(try_text(deep), "past the limit of 256 levels");
-    expect_fault(try_text(text("{'kind':'%*s'}", 9 << 20, "")), "passes the limit of 8388608 bytes");
+    expect_fault(try_text(text("{'kind':'%*s'}", 9 << 20, "")),
+                 "passes the limit of 8388608 bytes");
 }
 
 Test(kubernetes_input, names_stay_text)
 {
-    static const char *const names[] = {"<script>", "=1+1", "$(reboot)", "-rf", "a b", "узел", "节点"};
+    static const char *const names[] = {"<script>", "=1+1", "$(reboot)", "-rf",
+                                        "a b",      "узел", "节点"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         node(names[i], .labels = text("'k; 1':'%s'", names[i]));
         pod(names[i], names[i], .spec = text("'nodeSelector':{'k; 1':'%s'}", names[i]));
@@ -175,7 +184,8 @@ static void expect_prices(const char *prices, int64_t a_micro, int64_t b_micro, 
     expect_done(try_prices(prices));
     const struct machine *machines = imported()->cluster.machines;
     cr_assert(machines[0].price_micro == a_micro && machines[1].price_micro == b_micro &&
-              machines[2].price_micro == c_micro, "%s", prices);
+                  machines[2].price_micro == c_micro,
+              "%s", prices);
 }
 
 Test(kubernetes_input, a_price_goes_by_name_and_then_by_type)
@@ -184,10 +194,13 @@ Test(kubernetes_input, a_price_goes_by_name_and_then_by_type)
     node("B", .labels = "'beta.kubernetes.io/instance-type':'big'");
     node("C", .labels = "'node.kubernetes.io/instance-type':'big'");
     expect_prices("name,price\n*,3\nbig,2\nB,0.5\n", 3000000, 500000, 2000000);
-    expect_prices("Prices\r\nInstance Type;Price\r\nC;1,250 €\r\nbig;0,5 €\r\n", 1250000, 500000, 500000);
+    expect_prices("Prices\r\nInstance Type;Price\r\nC;1,250 €\r\nbig;0,5 €\r\n", 1250000, 500000,
+                  500000);
     expect_prices("node,type,price\n,big,2\n,C,1\nC,big,4\n", 1000000, 2000000, 4000000);
-    expect_fault(try_prices("name,price\nA,1\nbig,\n"), "for 2 of the nodes, such as \"B\" of type \"big\"");
-    expect_fault(try_prices("name,price\n*,1\n*,2\n"), "prices.csv:3: column name: \"*\" has another price");
+    expect_fault(try_prices("name,price\nA,1\nbig,\n"),
+                 "for 2 of the nodes, such as \"B\" of type \"big\"");
+    expect_fault(try_prices("name,price\n*,1\n*,2\n"),
+                 "prices.csv:3: column name: \"*\" has another price");
     expect_fault(try_prices("name,price\nA,cheap\n"), "prices.csv:2: column price");
     expect_fault(try_prices("size,price\nA,1\n"), "has no column headed \"name\"");
 }
@@ -203,6 +216,8 @@ Test(kubernetes_input, a_tenant_is_the_namespace_or_a_label)
     cr_assert_str_eq(inventory_tenant_name(imported(), imported()->tasks[0].tenant), "Data, EU");
     cr_assert_str_eq(inventory_tenant_name(imported(), imported()->tasks[1].tenant), "unassigned");
     cr_assert_eq(times_listed("notes", "ns/q", "has no label"), 1);
-    for (const char *const *source = WORDS("label", "label:", "namespace:x", "pool"); *source; source++)
-        expect_fault(try_import((struct import_request){.tenant_from = *source}), "use namespace or label:KEY");
+    for (const char *const *source = WORDS("label", "label:", "namespace:x", "pool"); *source;
+         source++)
+        expect_fault(try_import((struct import_request){.tenant_from = *source}),
+                     "use namespace or label:KEY");
 }

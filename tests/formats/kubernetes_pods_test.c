@@ -14,12 +14,14 @@ Test(kubernetes_pods, quantities_are_read_exactly)
     static const struct {
         const char *text;
         int64_t milli;
-    } cases[] = {{"100m", 100}, {"1Gi", 1073741824000}, {"1G", 1000000000000}, {"1e3", 1000000},
-                 {"1E3", 1000000}, {"1288490188800m", 1288490188800}, {".5", 500}, {"1.", 1000},
-                 {"+2k", 2000000}, {"1n", 1}, {"15e-1", 1500}};
+    } cases[] = {{"100m", 100},    {"1Gi", 1073741824000}, {"1G", 1000000000000},
+                 {"1e3", 1000000}, {"1E3", 1000000},       {"1288490188800m", 1288490188800},
+                 {".5", 500},      {"1.", 1000},           {"+2k", 2000000},
+                 {"1n", 1},        {"15e-1", 1500}};
     node("A");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        pod(cases[i].text, "A", .containers = text("{" REQUESTS("'memory':'%s'") "}", cases[i].text));
+        pod(cases[i].text, "A",
+            .containers = text("{" REQUESTS("'memory':'%s'") "}", cases[i].text));
     import();
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_assert_eq(demand_milli(cases[i].text, "memory"), cases[i].milli, "%s", cases[i].text);
@@ -86,8 +88,10 @@ Test(kubernetes_pods, a_pending_pod_counts_against_its_node)
     cr_assert_eq(imported()->cluster.task_count, 2);
     cr_assert_eq(imported()->cluster.homes[task_named("bound")->id], 0);
     cr_assert_eq(imported()->cluster.homes[task_named("waiting")->id], NO_NODE);
-    cr_assert(times_listed("skipped", "ns/done", "finished") && times_listed("skipped", "ns/failed", "finished"));
-    cr_assert(times_listed("skipped", "ns/gated", "gate") && times_listed("skipped", "ns/lost", "export lacks"));
+    cr_assert(times_listed("skipped", "ns/done", "finished") &&
+              times_listed("skipped", "ns/failed", "finished"));
+    cr_assert(times_listed("skipped", "ns/gated", "gate") &&
+              times_listed("skipped", "ns/lost", "export lacks"));
 }
 
 /* Karpenter 1749 */
@@ -99,7 +103,8 @@ Test(kubernetes_pods, daemonset_pods_are_overhead_and_keep_no_node)
             .spec = "'volumes':[{'hostPath':{}}]");
         pod(text("web-%s", *name), *name, .containers = "{" CPU("1") "}");
     }
-    pod("static", "B", .owner = "", .annotations = "'kubernetes.io/config.mirror':'x'", .containers = "{" CPU("1") "}");
+    pod("static", "B", .owner = "", .annotations = "'kubernetes.io/config.mirror':'x'",
+        .containers = "{" CPU("1") "}");
     import();
     cr_assert(capacity_milli("A", "cpu") == 7500 && capacity_milli("A", "pods") == 109000);
     cr_assert(capacity_milli("B", "cpu") == 6500 && capacity_milli("B", "pods") == 108000);
@@ -156,9 +161,10 @@ Test(kubernetes_pods, marks_and_budgets_pin_a_pod)
     pod("long", "A", .annotations = "'karpenter.sh/do-not-disrupt':'2000000h'", .status = started);
     for (int allowed = 0; allowed < 2; allowed++) {
         pod(text("db%d", allowed), "A", .labels = text("'db':'%d'", allowed));
-        add_item(text("{'kind':'PodDisruptionBudget','metadata':{'name':'b','namespace':'ns'},'spec':"
-                      "{'selector':{'matchLabels':{'db':'%d'}}},'status':{'disruptionsAllowed':%d}}",
-                      allowed, allowed));
+        add_item(
+            text("{'kind':'PodDisruptionBudget','metadata':{'name':'b','namespace':'ns'},'spec':"
+                 "{'selector':{'matchLabels':{'db':'%d'}}},'status':{'disruptionsAllowed':%d}}",
+                 allowed, allowed));
     }
     pod("db0", "A", .namespace = "other", .labels = "'db':'0'");
     import();
@@ -174,7 +180,8 @@ Test(kubernetes_pods, marked_nodes_stay_on_and_sick_ones_take_no_more)
 {
     node("A", .spec = "'unschedulable':true");
     node("B", .status = "'conditions':[{'type':'Ready','status':'Unknown'}]");
-    node("C", .spec = "'taints':[{'key':'node.kubernetes.io/disk-pressure','effect':'NoSchedule'}]");
+    node("C",
+         .spec = "'taints':[{'key':'node.kubernetes.io/disk-pressure','effect':'NoSchedule'}]");
     node("D", .annotations = "'" AUTOSCALER "scale-down-disabled':'true'");
     node("E", .annotations = "'karpenter.sh/do-not-disrupt':'true'");
     node("F", .labels = "'node-role.kubernetes.io/control-plane':''");
@@ -193,7 +200,8 @@ Test(kubernetes_pods, marked_nodes_stay_on_and_sick_ones_take_no_more)
 static void volume(const char *claim, const char *labels, const char *spec)
 {
     add_item(text("{'kind':'PersistentVolume','metadata':{'name':'v','labels':{%s}},'spec':{"
-                  "'claimRef':{'namespace':'ns','name':'%s'},%s}}", labels, claim, spec));
+                  "'claimRef':{'namespace':'ns','name':'%s'},%s}}",
+                  labels, claim, spec));
 }
 
 Test(kubernetes_pods, a_claim_holds_its_pod_to_where_its_volume_is)
@@ -202,13 +210,15 @@ Test(kubernetes_pods, a_claim_holds_its_pod_to_where_its_volume_is)
     node("B", .labels = "'" ZONE "':'x'");
     node("C", .labels = "'" ZONE "':'y'");
     node("D", .labels = "'" ZONE "':'z'");
-    volume("zonal", "", "'nodeAffinity':{'required':{'nodeSelectorTerms':[{'matchExpressions':[{'key':'" ZONE
+    volume("zonal", "",
+           "'nodeAffinity':{'required':{'nodeSelectorTerms':[{'matchExpressions':[{'key':'" ZONE
            "','operator':'In','values':['x']}]}]}}");
     volume("regional", "'" ZONE "':'x__z'", "'accessModes':[]");
     volume("local", "", "'local':{'path':'/d'}");
     volume("many", "", "'accessModes':['ReadWriteMany']");
     volume("once", "", "'accessModes':['ReadWriteOnce']");
-    for (const char *const *name = WORDS("zonal", "regional", "local", "many", "once", "unknown"); *name; name++)
+    for (const char *const *name = WORDS("zonal", "regional", "local", "many", "once", "unknown");
+         *name; name++)
         pod(*name, "A", .spec = text(CLAIM("%s"), *name));
     pod("many2", "A", .spec = CLAIM("many"));
     pod("once2", "A", .spec = CLAIM("once"));

@@ -3,8 +3,10 @@
 #include "tests/formats/kubernetes.h"
 #include "tests/support/seeds.h"
 
-#define NODE_TERMS(terms) "'affinity':{'nodeAffinity':{" REQUIRED ":{'nodeSelectorTerms':[" terms "]}}}"
-#define SELECTING(app, key) "'labelSelector':{'matchLabels':{'app':'" app "'}},'topologyKey':'" key "'"
+#define NODE_TERMS(terms)                                                                          \
+    "'affinity':{'nodeAffinity':{" REQUIRED ":{'nodeSelectorTerms':[" terms "]}}}"
+#define SELECTING(app, key)                                                                        \
+    "'labelSelector':{'matchLabels':{'app':'" app "'}},'topologyKey':'" key "'"
 #define ANTI(term) "'affinity':{'podAntiAffinity':{" REQUIRED ":[{" term "}]}}"
 #define PORT(fields) "{'ports':[{'containerPort':1},{" fields "}]}"
 
@@ -45,8 +47,8 @@ static const char *draw_requirement(struct world *world, unsigned *nodes)
     const unsigned a = draw(world, VALUE_COUNT), b = draw(world, VALUE_COUNT);
     for (unsigned n = 0; n < NODE_COUNT; n++) {
         const unsigned v = world->values[n][key];
-        const bool met[] = {v == a || v == b, v != a && v != b, v != ABSENT, v == ABSENT,
-                            v != ABSENT && v > a, v < a};
+        const bool met[] = {v == a || v == b, v != a && v != b,     v != ABSENT,
+                            v == ABSENT,      v != ABSENT && v > a, v < a};
         *nodes &= met[choice] ? ~0U : ~(1U << n);
     }
     const char *values = choice < 2 ? text("'%u','%u'", a, b) : text("'%u'", a);
@@ -111,8 +113,9 @@ Test(kubernetes_rules, tolerations_and_fields_are_read_in_full)
     pod("any", "A", .spec = "'tolerations':[{'operator':'Exists'}]");
     pod("effect", "A", .spec = "'tolerations':[{'key':'k','effect':'NoSchedule'}]");
     pod("brief", "A", .spec = "'tolerations':[{'key':'k','tolerationSeconds':300}]");
-    pod("named", "", .spec = "'tolerations':[{'key':'k'}]," NODE_TERMS(
-        "{'matchFields':[{'key':'metadata.name','operator':'NotIn','values':['A']}]}"));
+    pod("named", "",
+        .spec = "'tolerations':[{'key':'k'}]," NODE_TERMS(
+            "{'matchFields':[{'key':'metadata.name','operator':'NotIn','values':['A']}]}"));
     pod("odd", "A", .spec = NODE_TERMS("{'matchExpressions':[{'key':'k','operator':'Near'}]}"));
     pod("new", "A", .spec = "'affinity':{'nodeAffinity':{'requiredAtAllTimes':{}}}");
     import();
@@ -131,8 +134,10 @@ Test(kubernetes_rules, a_rule_past_the_limit_on_labels_pins_its_pod)
     node("C", .labels = "'own':''");
     for (int p = 0; p < 2 * MAX_TAGS_PER_CELL; p++)
         pod(text("%d", p), p < 300 ? "A" : "B",
-            .spec = text(NODE_TERMS("{'matchExpressions':[{'key':'k%d','operator':'DoesNotExist'}]}") ",%s", p,
-                         p < 300 ? "'nodeSelector':{'@metadata.name':'A'}" : "'nodeSelector':{'own':''}"));
+            .spec = text(
+                NODE_TERMS("{'matchExpressions':[{'key':'k%d','operator':'DoesNotExist'}]}") ",%s",
+                p,
+                p < 300 ? "'nodeSelector':{'@metadata.name':'A'}" : "'nodeSelector':{'own':''}"));
     import();
     expect_free("254");
     cr_assert_str_eq(nodes_for("254"), "A");
@@ -153,7 +158,8 @@ Test(kubernetes_rules, anti_affinity_by_node_keeps_apart_just_the_pods_that_it_n
 {
     add_zones();
     for (const char *const *home = WORDS("A", "B"); *home; home++) {
-        pod(text("web%s", *home), *home, .labels = "'app':'web'", .spec = ANTI(SELECTING("web", HOSTNAME)));
+        pod(text("web%s", *home), *home, .labels = "'app':'web'",
+            .spec = ANTI(SELECTING("web", HOSTNAME)));
         pod(text("db%s", *home), "C", .labels = "'app':'db'");
         pod(text("job%s", *home), "D", .spec = ANTI(SELECTING("db", HOSTNAME)));
         pod("all", *home, .namespace = *home, .labels = "'app':'all'",
@@ -176,10 +182,15 @@ Test(kubernetes_rules, other_rules_between_pods_hold_them_to_their_domains)
     pod("shunned", "C", .labels = "'app':'z'");
     pod("zoneless", "D", .labels = "'app':'z'");
     pod("homeless", "", .labels = "'app':'z'");
-    pod("near", "A", .spec = "'affinity':{'podAffinity':{" REQUIRED ":[{" SELECTING("cache", HOSTNAME) "}]}}");
+    pod("near", "A",
+        .spec = "'affinity':{'podAffinity':{" REQUIRED ":[{" SELECTING("cache", HOSTNAME) "}]}}");
     pod("cache", "A", .labels = "'app':'cache'");
-    pod("spread", "B", .spec = "'topologySpreadConstraints':[{'whenUnsatisfiable':'DoNotSchedule'," SELECTING("s", ZONE) "}]");
-    pod("soft", "B", .spec = "'topologySpreadConstraints':[{'whenUnsatisfiable':'ScheduleAnyway'," SELECTING("s", ZONE) "}]");
+    pod("spread", "B",
+        .spec = "'topologySpreadConstraints':[{'whenUnsatisfiable':'DoNotSchedule'," SELECTING(
+            "s", ZONE) "}]");
+    pod("soft", "B",
+        .spec = "'topologySpreadConstraints':[{'whenUnsatisfiable':'ScheduleAnyway'," SELECTING(
+            "s", ZONE) "}]");
     pod("agent", "C", .owner = "DaemonSet", .labels = "'app':'agent'");
     pod("shy", "B", .spec = ANTI(SELECTING("agent", HOSTNAME)));
     import();

@@ -9,7 +9,7 @@
     }
 #define STRINGS(key)                                                                               \
     {                                                                                              \
-        key, SIEVE_STRING, NULL, true                                                              \
+        key, SIEVE_STRING, true                                                                    \
     }
 #define BOOLEAN(key)                                                                               \
     {                                                                                              \
@@ -25,11 +25,11 @@
     }
 #define OBJECT(key, fields)                                                                        \
     {                                                                                              \
-        key, SIEVE_OBJECT, fields                                                                  \
+        key, SIEVE_OBJECT, false, fields                                                           \
     }
 #define OBJECTS(key, fields)                                                                       \
     {                                                                                              \
-        key, SIEVE_OBJECT, fields, true                                                            \
+        key, SIEVE_OBJECT, true, fields                                                            \
     }
 #define NAMED(name, ...) static const struct sieve_field name[] = {__VA_ARGS__, {0}}
 

@@ -58,7 +58,7 @@ struct kube {
     struct registry taints; /* whose members are nodes; those of the rest are pods */
     struct registry selectors, affinities, tolerations, pod_rules, ports, claims;
     struct registry budgets, notes; /* with no members */
-    struct id_index noted;                   /* pairs of a note and a pod */
+    struct id_index noted;          /* pairs of a note and a pod */
 
     VEC(struct clause) clauses;
     struct name_index clause_keys, clause_labels;

@@ -41,15 +41,22 @@ static const char *kind_name_of(struct arena *arena, const struct sieve_item *it
 
 static bool refuse(struct sieve_place place, const char *fault, struct error *error)
 {
-    return error_set(error, ERROR_INPUT, "%s:%zu:%zu: %s", place.path, place.line, place.column, fault);
+    return error_set(error, ERROR_INPUT, "%s:%zu:%zu: %s", place.path, place.line, place.column,
+                     fault);
 }
 
-static bool read_as(struct kube *kube, const struct kind *kind, json_t *object, struct sieve_place place, struct error *error)
+static bool read_as(struct kube *kube, const struct kind *kind, json_t *object,
+                    struct sieve_place place, struct error *error)
 {
     const char *name = lookup_text(object, "metadata", "name");
     if (!*name)
-        return refuse(place, arena_format(&kube->scratch, "this %s has no metadata.name", kind->name), error);
-    return kind->read(kube, object, error) || refuse(place, arena_format(&kube->scratch, "%s %s: %s", kind->name, text_quoted(name).text, error->message), error);
+        return refuse(
+            place, arena_format(&kube->scratch, "this %s has no metadata.name", kind->name), error);
+    return kind->read(kube, object, error) ||
+           refuse(place,
+                  arena_format(&kube->scratch, "%s %s: %s", kind->name, text_quoted(name).text,
+                               error->message),
+                  error);
 }
 
 /* NULL if an object that is of no use may be passed over. */
@@ -86,14 +93,13 @@ static bool visit(const struct sieve_item *item, void *context, struct error *er
         if (!fault && !item->is_list)
             import_skip(kube->import, lookup_text(item->object, "metadata", "name"),
                         "is of kind %s, which is not read", kind_name);
-        return !fault ||
-               refuse(item->place, fault, error);
+        return !fault || refuse(item->place, fault, error);
     }
     const char *node = lookup_text(item->object, "spec", "nodeName");
     if (kind->read != kube_read_pod || !*node || import_find_node(kube->import, node))
         return read_as(kube, kind, item->object, item->place, error);
-    vec_push(&reader->early_pods, (struct early_pod){arena_text(&reader->early_texts, item->text),
-                                                     item->place});
+    vec_push(&reader->early_pods,
+             (struct early_pod){arena_text(&reader->early_texts, item->text), item->place});
     return true;
 }
 
@@ -124,9 +130,9 @@ static void kube_free(struct kube *kube)
         json_decref(node->allocatable);
     VEC_EACH(pod, &kube->pods)
         vec_free(&pod->clauses);
-    struct registry *const registries[] = {&kube->taints,    &kube->selectors, &kube->affinities, &kube->tolerations,
-                                           &kube->pod_rules, &kube->ports,      &kube->claims,
-                                           &kube->budgets,    &kube->notes};
+    struct registry *const registries[] = {&kube->taints,      &kube->selectors, &kube->affinities,
+                                           &kube->tolerations, &kube->pod_rules, &kube->ports,
+                                           &kube->claims,      &kube->budgets,   &kube->notes};
     for (size_t i = 0; i < COUNT_OF(registries); i++)
         registry_free(registries[i]);
     vec_free(&kube->nodes);

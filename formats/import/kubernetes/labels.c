@@ -105,7 +105,7 @@ json_t *requirements_of(const json_t *selector)
     json_array_extend(all, lookup(selector, "matchExpressions"));
     bool is_understood = true;
     EACH_ELEMENT(field, lookup(selector, "matchFields")) {
-        is_understood &= same(lookup_text(field, "key"), NAME_KEY + 1);
+        is_understood &= same(lookup_text(field, "key"), "metadata.name");
         requirements_add(all, NAME_KEY, lookup_text(field, "operator"),
                          json_incref(lookup(field, "values")));
     }

@@ -12,8 +12,10 @@ static void add_rule(struct kube *kube, uint32_t pod, const json_t *object, cons
                      json_t *term)
 {
     /* A term that names its namespaces is one rule, whichever of them its pod is in. */
-    const bool has_scope = json_array_size(lookup(term, "namespaces")) || lookup(term, "namespaceSelector");
-    json_t *rule = json_pack("{ss ss sO}", "kind", kind, "namespace", has_scope ? "" : kube_namespace_of(object), "term", term);
+    const bool has_scope =
+        json_array_size(lookup(term, "namespaces")) || lookup(term, "namespaceSelector");
+    json_t *rule = json_pack("{ss ss sO}", "kind", kind, "namespace",
+                             has_scope ? "" : kube_namespace_of(object), "term", term);
     entry_join(registry_entry_for(&kube->pod_rules, rule), pod);
 }
 

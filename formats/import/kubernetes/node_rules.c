@@ -134,7 +134,8 @@ void kube_apply_node_rules(struct kube *kube)
 {
     VEC_EACH(selector, &kube->selectors.entries)
         EACH_KEY(key, selector->detail)
-            kube_require(kube, selector->members, key, "In", json_pack("[O]", lookup(selector->detail, key)));
+            kube_require(kube, selector->members, key, "In",
+                         json_pack("[O]", lookup(selector->detail, key)));
     VEC_EACH(rule, &kube->affinities.entries) {
         arena_reset(&kube->scratch);
         if (!kube_require_selector(kube, rule->members, rule->detail))

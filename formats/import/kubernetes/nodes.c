@@ -93,10 +93,10 @@ bool kube_read_node(struct kube *kube, json_t *object, struct error *error)
         json_object_set_new(allocatable, "pods", json_integer(USUAL_POD_LIMIT));
     }
     vec_push(&kube->nodes,
-             (struct kube_node){
-                 node, allocatable, .keeping_mark = keeping_mark_of(object),
-                 .is_control_plane = lookup(labels, "node-role.kubernetes.io/control-plane") ||
-                                     lookup(labels, "node-role.kubernetes.io/master")});
+             (struct kube_node){node, allocatable, .keeping_mark = keeping_mark_of(object),
+                                .is_control_plane =
+                                    lookup(labels, "node-role.kubernetes.io/control-plane") ||
+                                    lookup(labels, "node-role.kubernetes.io/master")});
     labels_add(&kube->node_labels, labels_add_member(&kube->node_labels, labels), NAME_KEY,
                node->name);
     const char *type = lookup_text(labels, "node.kubernetes.io/instance-type");

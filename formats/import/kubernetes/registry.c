@@ -19,7 +19,8 @@ struct entry *registry_entry_for(struct registry *registry, json_t *detail)
     free(key);
     if (entry->detail)
         id_index_remove(&registry->by_address, (uintptr_t)entry->detail);
-    id_index_put(&registry->by_address, (uintptr_t)detail, (uint32_t)(entry - registry->entries.items));
+    id_index_put(&registry->by_address, (uintptr_t)detail,
+                 (uint32_t)(entry - registry->entries.items));
     json_decref(entry->detail);
     entry->detail = detail;
     return entry;

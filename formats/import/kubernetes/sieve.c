@@ -136,7 +136,7 @@ static void copy_value(struct sieve *sieve, struct draft *draft, const struct si
         return;
     }
     if (field->is_array) {
-        const struct sieve_field element = {"", field->type, field->fields};
+        const struct sieve_field element = {"", field->type, false, field->fields};
         append(scanner, "[");
         for (size_t i = 0; scanner_has_element(scanner, i, step->depth, ']'); i++) {
             const struct step inner = step_down(step, NULL, i);
@@ -224,9 +224,11 @@ static void read_item(struct sieve *sieve, const struct step *step, const char *
     struct draft draft = {alloc_require(json_object()), scanner->copy.count};
     copy_object(sieve, &draft, sieve->fields, step, draft.object);
     vec_push(&scanner->copy, '\0');
-    const struct sieve_item item = {draft.object, scanner->copy.items + draft.start, place,
-                                    list_kind, draft.is_list, *draft.misfit ? draft.misfit : NULL};
-    scanner->has_failed = scanner->has_failed || !sieve->visit(&item, sieve->context, scanner->error);
+    const struct sieve_item item = {draft.object,  scanner->copy.items + draft.start,
+                                    place,         list_kind,
+                                    draft.is_list, *draft.misfit ? draft.misfit : NULL};
+    scanner->has_failed =
+        scanner->has_failed || !sieve->visit(&item, sieve->context, scanner->error);
     scanner->copy.count = draft.start;
     json_decref(draft.object);
 }

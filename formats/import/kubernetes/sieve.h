@@ -20,8 +20,8 @@ struct sieve_field {
         SIEVE_PRESENT, /* anything, which is kept as `true` */
         SIEVE_OBJECT,
     } type;
-    const struct sieve_field *fields; /* of an object */
     bool is_array;                    /* of that type */
+    const struct sieve_field *fields; /* of an object */
 };
 
 struct sieve_place {
@@ -30,7 +30,7 @@ struct sieve_place {
 };
 
 struct sieve_item {
-    json_t *object; /* its fields may be shared with other items */
+    json_t *object;   /* its fields may be shared with other items */
     const char *text; /* the same, as JSON */
     struct sieve_place place;
     const char *list_kind; /* of the list around it, if that has said so yet; or "" */
@@ -40,7 +40,7 @@ struct sieve_item {
 
 typedef bool sieve_visitor(const struct sieve_item *item, void *context, struct error *error);
 
-/* The file is a run of objects and arrays of them. An object with `items` is a list. The fields, and
- * those of the objects among them, are named without "*". */
+/* The file is a run of objects and arrays of them. An object with `items` is a list. The fields,
+ * and those of the objects among them, are named without "*". */
 bool sieve_file(const char *path, const struct sieve_field *fields, sieve_visitor *visit,
                 void *context, struct error *error);

@@ -12,7 +12,7 @@ struct stream {
     const char *encoding; /* NULL if it is UTF-8 already */
     iconv_t converter;
     char *raw, *converted;
-    size_t raw_bytes; /* read, and not yet handed out */
+    size_t raw_bytes;  /* read, and not yet handed out */
     bool is_malformed; /* it ended early, at what is no character of its encoding */
 };
 
