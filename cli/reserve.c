@@ -1,6 +1,7 @@
 #include "cli/reserve.h"
 
 #include "cli/table.h"
+#include "formats/failover_result.h"
 #include "host/readiness.h"
 
 void reserve_add_option(struct command_line *line, uint64_t *failures)
@@ -9,22 +10,22 @@ void reserve_add_option(struct command_line *line, uint64_t *failures)
                  MAX_RESERVE_FAILURES, failures);
 }
 
-static void describe_exposure(const struct inventory *inventory,
-                              const struct failover_answer *answer, json_t *document)
+static void describe_kept_nodes(const struct result *result, uint32_t failures, json_t *document)
 {
-    json_t *failed = json_array(), *stranded = json_array();
-    VEC_EACH(node, &answer->failed)
-        document_append(failed, json_string(inventory_node_name(inventory, *node)));
-    VEC_EACH(task, &answer->stranded) {
-        const char *tenant = inventory_tenant_name(inventory, inventory->tasks[(*task)->id].tenant);
-        json_t *entry = json_object();
-        document_set(entry, "name", json_string(inventory_task_name(inventory, (*task)->id)));
-        document_set(entry, "tenant", json_string(tenant));
-        document_append(stranded, entry);
-    }
-    document_set(document, "verdict", json_string(failover_verdict_name(answer->verdict)));
-    document_set(document, "failed_nodes", failed);
-    document_set(document, "stranded", stranded);
+    struct cluster placed = result->inventory->cluster;
+    placed.homes = result->homes;
+    struct snapshot *nodes = snapshots_new(&placed);
+    VEC(struct snapshot) kept = {0};
+    for (size_t n = 0; n < placed.machine_count; n++)
+        if (!result->released[n])
+            vec_push(&kept, nodes[n]);
+    const struct failover_question question = {kept.items, kept.count, .together = placed.together,
+                                               .failures = failures, .work_budget = PLACEMENT_WORK};
+    struct failover_answer answer = failover_check(&question);
+    failover_describe(document, result->inventory, &question, &answer);
+    failover_answer_free(&answer);
+    vec_free(&kept);
+    snapshots_destroy(&nodes, placed.machine_count);
 }
 
 json_t *reserve_keep_spares(struct result *result, uint32_t failures)
@@ -33,9 +34,8 @@ json_t *reserve_keep_spares(struct result *result, uint32_t failures)
         reserve_of_placement(&result->inventory->cluster, result->homes, failures);
     result_release_nodes(result, reserve.spares.items, reserve.spares.count);
     json_t *document = json_object();
-    document_set(document, "failures", document_count(failures));
+    describe_kept_nodes(result, failures, document);
     document_set(document, "failures_held", document_count(reserve.failures_held));
-    describe_exposure(result->inventory, &reserve.exposed, document);
     reserve_free(&reserve);
     return document;
 }

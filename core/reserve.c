@@ -2,8 +2,6 @@
 
 #include "base/numbers.h"
 
-enum { WORK_OF_A_SECOND = 1000000000 };
-
 enum failover_verdict reserve_verdict(const struct failover_question *question)
 {
     struct failover_answer answer = failover_check(question);
@@ -124,7 +122,7 @@ struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *hom
     struct snapshot *nodes = snapshots_new(&placed);
     const struct reserve reserve = reserve_new(
         &(struct failover_question){nodes, cluster->machine_count, .together = cluster->together,
-                                    .failures = failures, .work_budget = WORK_OF_A_SECOND});
+                                    .failures = failures, .work_budget = PLACEMENT_WORK});
     snapshots_destroy(&nodes, cluster->machine_count);
     return reserve;
 }

@@ -4,7 +4,7 @@
 
 #include "core/failover/failover.h"
 
-enum { MAX_RESERVE_FAILURES = 16 };
+enum { MAX_RESERVE_FAILURES = 16, PLACEMENT_WORK = 1000000000 };
 
 enum failover_verdict reserve_verdict(const struct failover_question *question);
 
@@ -27,7 +27,7 @@ struct reserve {
 
 /* It lets the dearest nodes go first; of equals, the smallest, and then the last. */
 struct reserve reserve_new(const struct failover_question *question);
-/* The same for a placement that is not live, on a second's work for each verdict. */
+/* The same for a placement that is not live, with PLACEMENT_WORK for each verdict. */
 struct reserve reserve_of_placement(const struct cluster *cluster, uint32_t *homes,
                                     uint32_t failures);
 void reserve_free(struct reserve *reserve);

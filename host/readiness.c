@@ -38,31 +38,31 @@ static json_t *names_at(const struct readiness *readiness, const uint32_t *posit
 }
 
 /* A task's id is its position in the sighting that it came from. */
-static const wire_resident *resident_of(const struct readiness *readiness, const struct task *task)
+static json_t *stranded_document(const struct readiness *readiness, const struct task *task)
 {
     const struct excerpt_node *node = readiness->nodes.items;
     while (task->id >= node->sighting->wire->n_residents ||
            task != &node->sighting->tasks[task->id])
         node++;
-    return node->sighting->wire->residents[task->id];
+    const wire_resident *resident = node->sighting->wire->residents[task->id];
+    json_t *entry = json_object();
+    document_set(entry, "task",
+                 text_is_name(resident->name) ? json_string(resident->name) : json_null());
+    document_set(entry, "tenant", name_of(readiness->charter, resident->tenant));
+    document_set(entry, "node", name_of(readiness->charter, node->id));
+    return entry;
 }
 
 static void describe_exposure(const struct readiness *readiness,
                               const struct failover_answer *answer, json_t *document)
 {
     json_t *stranded = json_array();
-    VEC_EACH(task, &answer->stranded) {
-        const wire_resident *resident = resident_of(readiness, *task);
-        json_t *entry = json_object();
-        document_set(entry, "name",
-                     text_is_name(resident->name) ? json_string(resident->name) : json_null());
-        document_set(entry, "tenant", name_of(readiness->charter, resident->tenant));
-        document_append(stranded, entry);
-    }
+    VEC_EACH(task, &answer->stranded)
+        document_append(stranded, stranded_document(readiness, *task));
+    const size_t failed_count = answer->verdict == FAILOVER_UNSAFE ? answer->failed.count : 0;
     document_set(document, "verdict", json_string(failover_verdict_name(answer->verdict)));
-    document_set(document, "failed_nodes",
-                 names_at(readiness, answer->failed.items, answer->failed.count));
-    document_set(document, "stranded", stranded);
+    document_set(document, "failed_nodes", names_at(readiness, answer->failed.items, failed_count));
+    document_set(document, "stranded_tasks", stranded);
 }
 
 json_t *readiness_document(const struct readiness *readiness, const char *stale)
@@ -138,24 +138,26 @@ static const char *stranded_text(struct arena *arena, const json_t *stranded)
 {
     const size_t count = json_array_size(stranded);
     const json_t *first = json_array_get(stranded, 0);
-    const char *name = json_string_value(json_object_get(first, "name"));
+    const char *name = json_string_value(json_object_get(first, "task"));
     const char *tenant = json_string_value(json_object_get(first, "tenant"));
-    if (!name || !tenant)
+    if (!name)
         return arena_format(arena, "%zu %s", count, count == 1 ? "task finds" : "tasks find");
-    return count == 1 ? arena_format(arena, "%s/%s finds", tenant, name)
-                      : arena_format(arena, "%s/%s and %zu more find", tenant, name, count - 1);
+    if (tenant)
+        name = arena_format(arena, "%s/%s", tenant, name);
+    return count == 1 ? arena_format(arena, "%s finds", name)
+                      : arena_format(arena, "%s and %zu more find", name, count - 1);
 }
 
 const char *exposure_text(struct arena *arena, const json_t *document)
 {
     const json_t *failed = json_object_get(document, "failed_nodes");
-    const json_t *stranded = json_object_get(document, "stranded");
+    const json_t *stranded = json_object_get(document, "stranded_tasks");
+    if (!json_array_size(stranded))
+        return "some failure has no restart plan that was found in time";
     const char *names = "";
     for (size_t i = 0; i < json_array_size(failed); i++)
         names = arena_format(arena, "%s%s%s", names, i ? " and " : "",
                              json_string_value(json_array_get(failed, i)));
-    if (!json_array_size(stranded))
-        return arena_format(arena, "no restart plan was found in time for the loss of %s", names);
     return arena_format(arena, "if %s %s, %s no node", names,
                         json_array_size(failed) == 1 ? "fails" : "fail",
                         stranded_text(arena, stranded));

@@ -25,5 +25,6 @@ const char *readiness_after_drain(const struct readiness *readiness, const struc
 /* `status`'s `failover`. `stale` says why the view proves nothing, or is NULL. */
 json_t *readiness_document(const struct readiness *readiness, const char *stale);
 
-/* Its `failed_nodes` and `stranded` as a clause: "if n1 fails, web/api and 2 more find no node". */
+/* Its `failed_nodes` and `stranded_tasks` as a clause: "if n1 fails, web/api and 2 more find no
+ * node". */
 const char *exposure_text(struct arena *arena, const json_t *document);
