@@ -23,7 +23,10 @@ enum { MOST_SHOWN = 8 };
 enum { DOMAIN_NODE, DOMAIN_ZONE };
 static const char *const domains[] = {"node", "zone", NULL};
 
-static const double work_per_second = 1e9, usual_effort_seconds = 30, most_effort_seconds = 1e9;
+static const double work_per_second = 1e9, most_effort_seconds = 1e9;
+
+/* In a large cluster, the search for the most failures uses all that it is given. */
+static const double check_effort_seconds = 30, level_effort_seconds = 5;
 
 struct request {
     struct inventory_source source;
@@ -260,17 +263,19 @@ bool command_failover(struct command_line *line, struct error *error)
 {
     const double started_seconds = clock_now_seconds();
     struct request request = {.source.keeps_oversized = true,
-                              .failures = LARGEST_PROVED,
-                              .effort_seconds = usual_effort_seconds};
+                              .failures = LARGEST_PROVED};
     source_add_options(line, &request.source, &request.json);
     option_count(line, OPTION("failures", "K", "how many fail at once (default: find the most)"), 0,
                  MAX_NODES, &request.failures);
     option_choice(line, OPTION("domain", "KIND", "what fails as one"), domains, &request.domain);
     option_seconds(line,
-                   OPTION("effort", "SECONDS", "give up after about this much work (default: 30)"),
+                   OPTION("effort", "SECONDS", "of work before giving up (default: 30, or 5 to find the most)"),
                    &request.effort_seconds);
     struct inventory inventory = {0};
     bool done = options_parse(line, error) && source_load(&request.source, &inventory, error);
+    if (!option_given(line, "effort"))
+        request.effort_seconds =
+            request.failures == LARGEST_PROVED ? level_effort_seconds : check_effort_seconds;
     if (done) {
         struct lineup lineup = lineup_of(&inventory);
         done = check_zones(&request, &lineup, error) &&

@@ -1,9 +1,8 @@
 /* Work is counted, never timed, so that a verdict is the same on every machine. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/numbers.h"
+#include "core/snapshot.h"
 
 /* What these count for: a call of snapshot_admit, with the loop around it; adding a task to a node
  * and taking it off again; and one element of a sort. */
@@ -25,4 +24,13 @@ static inline uint64_t budget_narrow(struct failover_budget *budget, uint64_t mo
     if (most < budget_left(budget))
         budget->limit = budget->spent + most;
     return limit;
+}
+
+/* Asks snapshot_admit, which reads every resident for a task that has an `apart` group. */
+static inline bool budget_admits(struct failover_budget *budget, const struct snapshot *node,
+                                 const struct task *task)
+{
+    const size_t read = task->apart.count ? node->residents.count + node->reserved.count : 0;
+    budget->spent += ADMIT_WORK + read * ADMIT_WORK / 2;
+    return snapshot_admit(node, task).kind == REFUSAL_NONE;
 }

@@ -7,8 +7,11 @@ enum measure {
     MEASURES
 };
 
-/* A round that sets aside less than one part in this many is the last. */
-enum { LEAST_PROGRESS = 64, GROUP_WORK = 200, UNIT_WORK = 25, NODE_WORK = 2 * ADMIT_WORK };
+/* Rounds first test the units in a few large groups. When one sets aside less than a part in
+ * LEAST_PROGRESS, the groups get smaller, down to single units. */
+enum { FIRST_GROUPS = 16, REFINEMENT = 8, LEAST_PROGRESS = 32 };
+
+enum { GROUP_WORK = 200, UNIT_WORK = 40, SKIP_WORK = 4, NODE_WORK = 2 * ADMIT_WORK };
 
 struct ledger {
     int128 *loads;           /* by domain, of the units that remain */
@@ -20,6 +23,7 @@ struct ledger {
 struct sieve {
     const struct census *census;
     size_t failures;
+    size_t group_size; /* groups are not split below it */
     struct failover_budget *budget;
     struct ledger ledgers[MEASURES];
     int64_t *room_milli; /* by site and resource, rounded down to the grain */
@@ -96,6 +100,17 @@ static int128 share_to_shut(const struct sieve *sieve, size_t site, const struct
     return MAX(least, 1);
 }
 
+/* Most nodes lack the room, which is quicker to see here than in their snapshots. */
+static bool site_admits(const struct sieve *sieve, size_t site, const struct task *task)
+{
+    const size_t width = sieve->census->yardstick.resource_count;
+    bool has_room = true;
+    for (size_t r = 0; r < width; r++)
+        has_room &= task->demand_milli[r] <= sieve->room_milli[site * width + r];
+    sieve->budget->spent += SKIP_WORK;
+    return has_room && budget_admits(sieve->budget, sieve->census->sites[site].node, task);
+}
+
 struct defence {
     int128 total, best_node, best_domain;
 };
@@ -116,8 +131,7 @@ static bool cannot_be_crowded_out(struct sieve *sieve, const struct stand_in *st
     struct defence defences[MEASURES] = {0};
     bool holds = false;
     for (size_t s = 0; s < reach && !holds; s++) {
-        sieve->budget->spent += ADMIT_WORK;
-        if (snapshot_admit(census->sites[s].node, task).kind != REFUSAL_NONE)
+        if (!site_admits(sieve, s, task))
             continue;
         sieve->budget->spent += NODE_WORK;
         const uint32_t domain = census->sites[s].domain;
@@ -229,7 +243,7 @@ static void sift_group(struct sieve *sieve, uint32_t *units, size_t count)
     if (cannot_be_crowded_out(sieve, &hardest)) {
         for (size_t i = 0; i < count; i++)
             sieve->is_set_aside[units[i]] = true;
-    } else if (count > 1 && cannot_be_crowded_out(sieve, &easiest)) {
+    } else if (count > sieve->group_size && cannot_be_crowded_out(sieve, &easiest)) {
         const size_t front = split_by_demand(sieve->census, units, count, easiest.task.demand_milli,
                                              hardest.task.demand_milli);
         sift_group(sieve, units, front);
@@ -305,11 +319,15 @@ position_list crowding_sift(const struct census *census, uint32_t failures,
     position_list remaining = {0};
     for (uint32_t u = 0; u < census->unit_count; u++)
         vec_push(&remaining, u);
-    while (remaining.count && budget_left(budget)) {
+    for (size_t groups = FIRST_GROUPS; remaining.count && budget_left(budget);) {
         const size_t before = remaining.count;
+        sieve.group_size = 1 + before / groups;
         sift_round(&sieve, &remaining);
-        if (before - remaining.count <= before / LEAST_PROGRESS)
+        if (before - remaining.count > before / LEAST_PROGRESS)
+            continue;
+        if (sieve.group_size == 1)
             break;
+        groups *= REFINEMENT;
     }
     vec_free(&sieve.defenders);
     arena_free(&arena);

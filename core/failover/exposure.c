@@ -25,9 +25,8 @@ static void find_sites(struct mapping *mapping, struct exposed *task)
         const bool has_refuges = mapping->refuges.count > mapping->exposure->failures;
         if (task->has_more && has_refuges && mapping->is_open[s])
             continue;
-        mapping->budget->spent += ADMIT_WORK;
         const struct site *site = &census->sites[s];
-        if (snapshot_admit(site->node, task->unit->task).kind != REFUSAL_NONE)
+        if (!budget_admits(mapping->budget, site->node, task->unit->task))
             continue;
         mapping->is_open[s] = true;
         if (task->shortlist_count < SHORTLIST)
@@ -153,8 +152,7 @@ static bool has_spares(const struct exposure *exposure, const task_list *load, s
     size_t found = 0;
     for (size_t i = 0; i < exposure->idle.count && found < exposure->failures; i++) {
         const uint32_t site = exposure->domains[exposure->idle.items[i]].site;
-        found += snapshot_admit(&exposure->rooms[site], &whole).kind == REFUSAL_NONE;
-        budget->spent += ADMIT_WORK;
+        found += budget_admits(budget, &exposure->rooms[site], &whole);
     }
     budget->spent += PLACE_WORK * load->count;
     return found == exposure->failures;
