@@ -4,7 +4,10 @@
 #include "core/weight.h"
 #include "planner/bound.h"
 #include "planner/merge.h"
+#include "planner/reserve/floor.h"
+#include "planner/reserve/reserve.h"
 #include "planner/strong_bound.h"
+#include "planner/top_up.h"
 
 enum { MAX_POINTS = 1024, ROUNDS_BEFORE_STRONG_BOUND = 3 };
 
@@ -12,6 +15,8 @@ enum { MAX_POINTS = 1024, ROUNDS_BEFORE_STRONG_BOUND = 3 };
 static const double bound_share = 0.1, usual_seconds = 20;
 /* Set aside for the schedule. */
 static const double seconds_per_task = 4e-6;
+/* Of the time limit, for the plain search of a plan for failures of nodes, and of zones. */
+static const double plain_shares[] = {0.7, 0.4};
 
 struct planning {
     const struct plan_options *options;
@@ -76,9 +81,7 @@ static bool breaks_no_rule(const struct snapshot *nodes, size_t count)
 
 static bool is_valid(const struct cluster *cluster, const uint32_t *placement)
 {
-    struct cluster placed = *cluster;
-    placed.homes = (uint32_t *)placement;
-    struct snapshot *nodes = snapshots_new(&placed);
+    struct snapshot *nodes = snapshots_placed(cluster, placement);
     const bool valid = breaks_no_rule(nodes, cluster->machine_count);
     snapshots_destroy(&nodes, cluster->machine_count);
     return valid;
@@ -128,21 +131,27 @@ static uint64_t migrations_to_choose(const struct cluster *cluster,
     return left;
 }
 
+struct search_options plan_search_options(const struct cluster *wholes,
+                                          const struct plan_options *options)
+{
+    return (struct search_options){.seed = options->seed,
+                                   .thread_count = options->thread_count,
+                                   .max_migrations = migrations_to_choose(wholes, options),
+                                   .min_nodes = options->min_nodes,
+                                   .horizon_hours = (double)options->horizon_micro / HOUR_MICRO};
+}
+
 static struct search_result search(struct planning *planning)
 {
     const struct plan_options *options = planning->options;
     const struct cluster *wholes = &planning->merge.wholes;
     const double left_seconds = options->time_limit_seconds - seconds_used(planning) -
                                 seconds_per_task * (double)wholes->task_count;
-    const struct search_options terms = {
-        .seed = options->seed,
-        .thread_count = options->thread_count,
-        .time_limit_seconds = MAX(left_seconds, options->time_limit_seconds / 4),
-        .max_migrations = migrations_to_choose(wholes, options),
-        .min_nodes = options->min_nodes,
-        .horizon_hours = (double)options->horizon_micro / HOUR_MICRO,
-        .progress = search_goes_on,
-        .context = planning};
+    struct search_options terms = plan_search_options(wholes, options);
+    terms.time_limit_seconds = MAX(left_seconds, options->time_limit_seconds / 4) *
+                               (options->failures ? plain_shares[options->domains != NULL] : 1);
+    terms.progress = search_goes_on;
+    terms.context = planning;
     return search_placement(wholes, &terms);
 }
 
@@ -178,48 +187,18 @@ static void record(struct history *history, const struct merge *merge,
     vec_push(&history->trajectory, now);
 }
 
-static int cheapest_first(const void *first, const void *second, void *context)
+/* Lists the kept nodes that end empty, and returns what they cost. */
+static int128 list_spares(struct plan *plan, const struct snapshot *nodes, const bool *kept,
+                          size_t count)
 {
-    const struct machine *machines = context;
-    const uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    const int order = COMPARE(machines[a].price_micro, machines[b].price_micro);
-    return order ? order : COMPARE(a, b);
-}
-
-/* Every node, to be freed. */
-static uint32_t *nodes_by_price(const struct cluster *cluster)
-{
-    uint32_t *order = alloc_zeroed(cluster->machine_count, sizeof *order);
-    for (uint32_t n = 0; n < cluster->machine_count; n++)
-        order[n] = n;
-    qsort_r(order, cluster->machine_count, sizeof *order, cheapest_first, cluster->machines);
-    return order;
-}
-
-/* Makes up the least number of nodes with the cheapest empty ones. Returns what the cheapest of all
- * would cost, which is a bound too. */
-static int128 keep_spares(struct plan *plan, const struct cluster *cluster,
-                          const struct snapshot *nodes, size_t min_nodes)
-{
-    size_t on_count = 0, cheap_count = 0;
-    int128 least_micro = 0;
-    for (size_t n = 0; n < cluster->machine_count; n++)
-        on_count += !snapshot_is_empty(&nodes[n]);
-    uint32_t *order = nodes_by_price(cluster);
-    for (size_t i = 0; i < cluster->machine_count; i++) {
-        const struct snapshot *node = &nodes[order[i]];
-        if (node_must_empty(node->machine->state))
-            continue;
-        if (cheap_count++ < min_nodes)
-            least_micro += node->machine->price_micro;
-        if (on_count < min_nodes && snapshot_is_empty(node)) {
-            on_count++;
-            vec_push(&plan->spare_nodes, node->id);
-            vec_last(&plan->history.trajectory)->cost_micro += node->machine->price_micro;
+    int128 cost_micro = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        if (kept[n] && snapshot_is_empty(&nodes[n])) {
+            vec_push(&plan->spare_nodes, n);
+            cost_micro += nodes[n].machine->price_micro;
         }
     }
-    free(order);
-    return least_micro;
+    return cost_micro;
 }
 
 /* Where each whole has ended; to be freed. NULL if a rule is still broken or a group is split. */
@@ -280,26 +259,87 @@ static void conclude(struct plan *plan, const struct search_result *found)
         history->equilibrium = EQUILIBRIUM_HEURISTIC;
 }
 
-/* Leaves the nodes as the plan ends. */
-static void schedule_found(struct plan *plan, const struct planning *planning,
-                           const struct search_result *found, struct snapshot *nodes)
+static void take_schedule(struct plan *plan, const struct planning *planning,
+                          const struct schedule *schedule, struct history_point start)
+{
+    start.seconds = seconds_used(planning);
+    record(&plan->history, &planning->merge, schedule, start);
+    plan->hops = schedule->hops;
+    VEC_EACH(omitted, &schedule->omitted)
+        vec_push(&plan->omitted, *omitted);
+}
+
+static void plan_for_cost(struct plan *plan, struct planning *planning,
+                          const struct search_result *found)
 {
     const struct plan_options *options = planning->options;
     const struct merge *merge = &planning->merge;
+    const size_t count = merge->pieces.machine_count;
     const struct schedule_terms terms = {options->max_migrations, options->min_nodes,
                                          options->only_mends ? 0 : options->horizon_micro,
                                          merge->partners};
-    const struct history_point start = {.seconds = seconds_used(planning),
-                                        .trials = found->trials,
-                                        .cost_micro = cost_of(nodes, merge->pieces.machine_count)};
+    struct snapshot *nodes = snapshots_new(&merge->pieces);
+    const struct history_point start = {.trials = found->trials,
+                                        .cost_micro = cost_of(nodes, count)};
     uint32_t *wanted = merge_spread(merge, found->placement);
     struct schedule schedule = schedule_new(&merge->pieces, nodes, wanted, &terms);
-    record(&plan->history, merge, &schedule, start);
-    plan->hops = schedule.hops;
-    VEC_EACH(omitted, &schedule.omitted)
-        vec_push(&plan->omitted, *omitted);
+    take_schedule(plan, planning, &schedule, start);
+    if (!options->only_mends)
+        plan->bound_micro = final_bound(planning, nodes);
+
+    bool *kept = alloc_zeroed(count, sizeof *kept);
+    for (size_t n = 0; n < count; n++)
+        kept[n] = !snapshot_is_empty(&nodes[n]);
+    const int128 least_micro = top_up_nodes(&merge->pieces, kept, options->min_nodes);
+    plan->bound_micro = MAX(plan->bound_micro, least_micro);
+    vec_last(&plan->history.trajectory)->cost_micro += list_spares(plan, nodes, kept, count);
+    free(kept);
     schedule_free(&schedule);
     free(wanted);
+    snapshots_destroy(&nodes, count);
+}
+
+/* The bound is on safe placements, so it says nothing about an end that is not one. */
+static int128 bound_for_failures(struct planning *planning, const struct safety *safety,
+                                 const struct snapshot *nodes)
+{
+    uint32_t *placement = placement_reached(&planning->merge, nodes);
+    if (!placement)
+        return 0;
+    const int128 bound_micro = floor_of_safety(safety, placement, final_bound(planning, nodes));
+    free(placement);
+    return bound_micro;
+}
+
+static void plan_for_failures(struct plan *plan, struct planning *planning,
+                              const struct cluster *cluster, struct search_result *found)
+{
+    const struct plan_options *options = planning->options;
+    const size_t count = cluster->machine_count;
+    struct safety safety =
+        safety_open(cluster, &planning->merge, options, planning->started_seconds);
+    safety.shown = planning->now;
+    struct course course = reserve_plan(&safety, found, planning->floor_micro, &plan->failover);
+    planning->is_interrupted |= safety.is_interrupted;
+
+    /* Spares are paid for from the start. */
+    struct history_point start = {.trials = found->trials, .cost_micro = course.cost_micro};
+    VEC_EACH(deal, &course.schedule.deals)
+        start.cost_micro += deal->saving_micro;
+    take_schedule(plan, planning, &course.schedule, start);
+    struct snapshot *nodes = snapshots_new(&planning->merge.pieces);
+    deal_apply(&(struct deal){{course.schedule.steps.items, course.schedule.steps.count}}, nodes);
+    list_spares(plan, nodes, course.kept, count);
+    if (plan->failover.answer.verdict == FAILOVER_SAFE) {
+        const int128 least_micro = top_up_nodes(cluster, course.kept, options->min_nodes);
+        const int128 bound_micro = bound_for_failures(planning, &safety, nodes);
+        plan->bound_micro = MAX(bound_micro, least_micro);
+    }
+    if (found->end == SEARCH_MET_FLOOR && plan->bound_micro < course.cost_micro)
+        found->end = SEARCH_STALLED;
+    snapshots_destroy(&nodes, count);
+    course_free(&course);
+    safety_close(&safety);
 }
 
 struct plan plan_new(const struct cluster *cluster, const struct plan_options *options)
@@ -309,21 +349,16 @@ struct plan plan_new(const struct cluster *cluster, const struct plan_options *o
     /* To a mending, any cost is low enough. */
     planning.floor_micro = options->only_mends ? (int128)MAX_PRICE_MICRO * MAX_NODES
                                                : cost_lower_bound(&planning.merge.wholes, NULL);
-    const struct search_result found = search(&planning);
+    struct search_result found = search(&planning);
 
     struct plan plan = {0};
-    struct snapshot *nodes = snapshots_new(&planning.merge.pieces);
-    schedule_found(&plan, &planning, &found, nodes);
-    if (!options->only_mends)
-        plan.bound_micro = final_bound(&planning, nodes);
-    if (options->min_nodes) {
-        const int128 least_micro = keep_spares(&plan, cluster, nodes, options->min_nodes);
-        plan.bound_micro = MAX(plan.bound_micro, least_micro);
-    }
+    if (options->failures)
+        plan_for_failures(&plan, &planning, cluster, &found);
+    else
+        plan_for_cost(&plan, &planning, &found);
     conclude(&plan, &found);
     plan.history.seconds = vec_last(&plan.history.trajectory)->seconds = seconds_used(&planning);
 
-    snapshots_destroy(&nodes, cluster->machine_count);
     free(found.placement);
     merge_free(&planning.merge);
     return plan;
@@ -334,6 +369,7 @@ void plan_free(struct plan *plan)
     history_free(&plan->history);
     vec_free(&plan->omitted);
     vec_free(&plan->spare_nodes);
+    failover_answer_free(&plan->failover.answer);
 }
 
 struct history plan_take_history(struct plan *plan)

@@ -2,6 +2,7 @@
 
 #include "core/deals/closings.h"
 #include "core/deals/forced.h"
+#include "core/deals/remainder.h"
 
 struct schedule schedule_new(const struct cluster *cluster, struct snapshot *nodes,
                              const uint32_t *wanted, const struct schedule_terms *terms)
@@ -9,12 +10,15 @@ struct schedule schedule_new(const struct cluster *cluster, struct snapshot *nod
     struct schedule schedule = {0};
     struct outline outline = outline_new(cluster, nodes, wanted, terms, &schedule);
     const bool is_mended = schedule_forced(&outline);
-    const size_t forced_count = schedule.deals.count;
+    schedule.forced_count = schedule.deals.count;
     if (terms->horizon_micro > 0)
         schedule_closings(&outline);
     /* The nodes just emptied may be the spare room that a forced deal lacked. */
-    if (!is_mended && schedule.deals.count > forced_count)
+    if (!is_mended && schedule.deals.count > schedule.forced_count)
         schedule_forced(&outline);
+    schedule.needed_count = schedule.deals.count;
+    if (terms->has_remainder)
+        schedule_remainder(&outline);
 
     schedule.migrations = outline.now.migrations;
     VEC_EACH(step, &schedule.steps)

@@ -16,6 +16,7 @@ struct schedule_terms {
     /* Optional. Rings of tasks that start apart and must end on one node: for each task, the next
      * of its ring, or itself. */
     const uint32_t *partners;
+    bool has_remainder; /* ends with the moves that no deal needs, as repairs */
 };
 
 struct scheduled_deal {
@@ -44,6 +45,8 @@ struct schedule {
     VEC(struct step) steps;
     VEC(struct scheduled_deal) deals;
     VEC(struct omitted) omitted;
+    size_t forced_count; /* the deals before the first for gain */
+    size_t needed_count; /* and before the remainder */
     uint64_t migrations;
     uint64_t hops; /* those of the migrations that took a task to spare room */
 };
