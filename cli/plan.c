@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/plan_failures.h"
 #include "cli/run.h"
 #include "cli/summary.h"
 #include "cli/table.h"
@@ -23,6 +24,7 @@ struct request {
     struct run run;
     uint64_t max_migrations, min_nodes, thread_count;
     int64_t migration_cost_micro, horizon_micro;
+    struct failures_request failures;
     word_list drained;
     const char *explained; /* or NULL */
     double started_seconds;
@@ -42,6 +44,7 @@ static void add_options(struct command_line *line, struct request *request)
         &request->horizon_micro);
     option_count(line, OPTION("min-nodes", "N", "keep at least this many nodes on"), 0, MAX_NODES,
                  &request->min_nodes);
+    failures_add_options(line, &request->failures);
     option_texts(line, OPTION("drain", "NODE", "empty this node; may be repeated"),
                  &request->drained);
     option_text(line,
@@ -55,7 +58,7 @@ static bool check_rules(const struct request *request, const struct command_line
                         struct error *error)
 {
     static const char *const of_deals[] = {"max-migrations", "migration-cost", "horizon",
-                                           "min-nodes"};
+                                           "min-nodes", "failures"};
     const struct rules *rules = rules_at(request->run.chosen.rules);
     for (size_t i = 0; i < COUNT_OF(of_deals) && rules->search != MOVES_BY_REHEARSAL; i++)
         if (option_given(line, of_deals[i]))
@@ -141,7 +144,9 @@ static struct plan plan_by_deals(const struct request *request)
                                          .max_migrations = request->max_migrations,
                                          .min_nodes = request->min_nodes,
                                          .horizon_micro = request->horizon_micro,
-                                         .progress = goes_on};
+                                         .failures = (uint32_t)request->failures.count,
+.domains = request->failures.zones,
+.progress = goes_on};
     return plan_new(&request->run.inventory.cluster, &options);
 }
 
@@ -168,7 +173,7 @@ static bool check_answer(const struct result *result, const json_t *document, st
         return error_set(error, ERROR_ANSWER_IS_NO, "task %s %s, and cannot be moved: %s",
                          text_quoted(text_of(broken, "task")).text, text_of(broken, "rule"),
                          text_of(broken, "reason"));
-    return run_check_placed(result, document, error);
+    return run_check_placed(result, document, error) && failures_check_answer(document, error);
 }
 
 static bool report(const struct request *request, const struct plan *plan, struct result *result,
@@ -178,7 +183,7 @@ static bool report(const struct request *request, const struct plan *plan, struc
     const struct plan_limits limits = {
         {request->max_migrations, request->min_nodes, request->horizon_micro},
         plan->omitted.items,
-        plan->omitted.count};
+        plan->omitted.count, request->failures.count};
     const int128 bound_micro = run->rules.search == MOVES_BY_REHEARSAL
                                    ? plan->bound_micro
                                    : run_lower_bound(run, result->homes);
@@ -186,6 +191,8 @@ static bool report(const struct request *request, const struct plan *plan, struc
     json_t *document = result_document(result, run->options, bound_micro);
     document_set(document, "broken_rules_before", document_count(run->breach_count));
     document_set(document, "hops", document_count(plan->hops));
+    if (request->failures.count)
+        failures_describe(document, &request->failures, result, &plan->failover);
     plan_result_describe(document, result, &limits, bound_micro);
     if (request->explained)
         document_set(document, "explanation",
@@ -227,9 +234,10 @@ bool command_plan(struct command_line *line, struct error *error)
     struct run *run = &request.run;
     add_options(line, &request);
     const bool done = options_parse(line, error) && check_rules(&request, line, error) &&
-                      run_prepare(run, error) && drain_nodes(&request, error) &&
+                      run_prepare(run, error) && failures_prepare(&request.failures, line, run, error) && drain_nodes(&request, error) &&
                       check_request(&request, error) && make_plan(&request, error);
     vec_free(&request.drained);
+    free(request.failures.zones);
     run_free(run);
     return done;
 }

@@ -52,6 +52,9 @@ struct history {
 const char *stop_reason_name(enum stop_reason reason);
 const char *equilibrium_name(enum equilibrium equilibrium);
 
+/* For each node, whether it hosts a task; to be freed. */
+bool *nodes_in_use(const struct cluster *cluster, const uint32_t *placement);
+
 /* The prices of the nodes that host a task. */
 int128 placement_cost(const struct cluster *cluster, const uint32_t *placement);
 

@@ -138,12 +138,17 @@ void snapshot_remove(struct snapshot *node, const struct task *task)
 
 struct snapshot *snapshots_new(const struct cluster *cluster)
 {
+    return snapshots_placed(cluster, cluster->homes);
+}
+
+struct snapshot *snapshots_placed(const struct cluster *cluster, const uint32_t *placement)
+{
     struct snapshot *nodes = alloc_zeroed(cluster->machine_count, sizeof *nodes);
     for (uint32_t n = 0; n < cluster->machine_count; n++)
         nodes[n] = snapshot_empty(&cluster->machines[n], n, cluster->resource_count);
     for (size_t t = 0; t < cluster->task_count; t++)
-        if (cluster->homes[t] != NO_NODE)
-            snapshot_add(&nodes[cluster->homes[t]], &cluster->tasks[t]);
+        if (placement[t] != NO_NODE)
+            snapshot_add(&nodes[placement[t]], &cluster->tasks[t]);
     return nodes;
 }
 

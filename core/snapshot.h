@@ -59,4 +59,6 @@ static inline bool snapshot_is_empty(const struct snapshot *node)
 
 /* A snapshot of each machine, with the tasks that start on it. */
 struct snapshot *snapshots_new(const struct cluster *cluster);
+/* The same under another placement. */
+struct snapshot *snapshots_placed(const struct cluster *cluster, const uint32_t *placement);
 void snapshots_destroy(struct snapshot **nodes, size_t count);

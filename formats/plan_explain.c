@@ -50,6 +50,8 @@ static const char *limit_that_keeps(struct question *question, const struct snap
                    "emptying it takes %zu migration%s, and --max-migrations leaves %" PRIu64,
                    node->residents.count, node->residents.count == 1 ? "" : "s",
                    terms->max_migrations - question->result->migrations);
+    if (question->limits->failures)
+        return "its tasks would fit on other nodes, but its room is needed for failover";
     return "its tasks would fit on other nodes, but the run ended first; allow it more time";
 }
 
@@ -67,13 +69,21 @@ static const char *why_in_use(struct question *question, uint32_t id)
     return crowding ? crowding : limit_that_keeps(question, node);
 }
 
+static bool keeps_for_failover(const struct question *question)
+{
+    size_t kept_count = 0;
+    for (size_t n = 0; n < question->result->inventory->cluster.machine_count; n++)
+        kept_count += !question->result->released[n];
+    return question->limits->failures && kept_count != question->limits->terms.min_nodes;
+}
+
 static const char *explain_node(struct question *question, uint32_t node)
 {
     struct inquiry *inquiry = &question->inquiry;
     if (!snapshot_is_empty(&inquiry->nodes[node]))
         return say(inquiry, "stays in use: %s", why_in_use(question, node));
     if (!question->result->released[node])
-        return "is empty, but --min-nodes keeps it on";
+        return keeps_for_failover(question) ? "is empty, but stays on as a spare for failover" : "is empty, but --min-nodes keeps it on";
     uint32_t last_deal = 0;
     VEC_EACH(step, &question->result->history->steps)
         if (step->from == node)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/failover/failover.h"
+
 enum { MOST_SAVINGS = 100, MOST_BROKEN_RULES = 1000 };
 
 static const struct {
@@ -53,12 +55,25 @@ static void count_task(struct tally *tally, uint32_t node, int change)
     tally->cost_micro += (int128)opened * tally->cluster->machines[node].price_micro;
 }
 
+/* As if each had a task throughout, since emptying a spare frees nothing. */
+static void count_spares(struct tally *tally, const struct result *result)
+{
+    const struct cluster *cluster = tally->cluster;
+    bool *is_used = nodes_in_use(cluster, result->homes);
+    for (uint32_t n = 0; n < cluster->machine_count; n++)
+        if (!is_used[n] && !result->released[n])
+            count_task(tally, n, 1);
+    free(is_used);
+}
+
 /* Running totals after each deal that moves a task, or after evenly spaced ones if there are many.
  * Nodes that arrivals bring into use do not count against those freed. */
-static json_t *describe_savings(const struct result *result)
+static json_t *describe_savings(const struct result *result, bool pays_for_spares)
 {
     const struct cluster *cluster = &result->inventory->cluster;
     struct tally tally = {cluster, alloc_zeroed(cluster->machine_count, sizeof(uint32_t))};
+    if (pays_for_spares)
+        count_spares(&tally, result);
     for (size_t t = 0; t < cluster->task_count; t++)
         count_task(&tally, cluster->homes[t], 1);
     json_t *savings = alloc_require(json_array());
@@ -134,7 +149,9 @@ void plan_result_describe(json_t *document, const struct result *result,
     int128 cost_micro = 0;
     for (size_t n = 0; n < cluster->machine_count; n++)
         cost_micro += result->released[n] ? 0 : cluster->machines[n].price_micro;
-    const bool is_valid = json_array_size(broken) == 0;
+    const char *verdict =
+        json_string_value(json_object_get(json_object_get(document, "failover"), "verdict"));
+    const bool is_valid = json_array_size(broken) == 0 && (!verdict || strcmp(verdict, failover_verdict_name(FAILOVER_SAFE)) == 0);
     const double gap = cost_micro == lower_bound_micro
                            ? 0
                            : (double)cost_micro / (double)MAX(lower_bound_micro, 1) - 1;
@@ -145,7 +162,7 @@ void plan_result_describe(json_t *document, const struct result *result,
     document_set(document, "gap",
                  has_gap ? json_real(ceil(gap * 1e6 - 1e-6) / 1e6 + 0.0) : json_null());
     document_set(document, "release", describe_release(result));
-    document_set(document, "savings", describe_savings(result));
+    document_set(document, "savings", describe_savings(result, limits->failures > 0));
     document_set(document, "broken_rules", broken);
     document_set(document, "omitted", count_omissions(limits));
 }

@@ -10,9 +10,11 @@ struct plan_limits {
     struct schedule_terms terms;
     const struct omitted *omitted;
     size_t omitted_count;
+    uint64_t failures; /* that it was to survive */
 };
 
-/* Adds `optimal`, `gap`, `release`, `savings`, `broken_rules` and `omitted` to the document. */
+/* Adds `optimal`, `gap`, `release`, `savings`, `broken_rules` and `omitted` to the document,
+ * which has `failover` already if it is to have it. */
 void plan_result_describe(json_t *document, const struct result *result,
                           const struct plan_limits *limits, int128 lower_bound_micro);
 

@@ -270,12 +270,9 @@ static void fall_back(struct reserving *reserving, const struct course *start)
         course_free(best);
         *best = course_prefix(reserving->safety, start, start->schedule.deals.count);
     }
-    bool *kept = alloc_zeroed(cluster->machine_count, sizeof *kept);
+    bool *kept = nodes_in_use(cluster, best->homes);
     for (size_t n = 0; n < cluster->machine_count; n++)
-        kept[n] = cluster->machines[n].state == NODE_ON;
-    for (size_t t = 0; t < cluster->task_count; t++)
-        if (best->homes[t] != NO_NODE)
-            kept[best->homes[t]] = true;
+        kept[n] |= cluster->machines[n].state == NODE_ON;
     course_keep(reserving->safety, best, kept);
 }
 
@@ -316,11 +313,7 @@ struct course reserve_plan(struct safety *safety, struct search_result *found, i
         fall_back(&reserving, &start);
     conclude(safety, &reserving.best, failover);
 
-    bool *used = alloc_zeroed(safety->cluster->machine_count, sizeof *used);
-    for (size_t t = 0; t < safety->cluster->task_count; t++)
-        if (plain.homes[t] != NO_NODE)
-            used[plain.homes[t]] = true;
-    course_keep(safety, &plain, used);
+    course_keep(safety, &plain, nodes_in_use(safety->cluster, plain.homes));
     failover->plain_cost_micro = MIN(plain.cost_micro, reserving.best.cost_micro);
     found->trials += reserving.trials;
     if (safety->is_interrupted || safety->is_out_of_time)

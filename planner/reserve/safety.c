@@ -87,13 +87,6 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
     return answer;
 }
 
-struct snapshot *snapshots_placed(const struct cluster *cluster, const uint32_t *placement)
-{
-    struct cluster placed = *cluster;
-    placed.homes = (uint32_t *)placement;
-    return snapshots_new(&placed);
-}
-
 struct failover_answer safety_ask(struct safety *safety, const uint32_t *homes, const bool *kept)
 {
     struct snapshot *nodes = snapshots_placed(safety->cluster, homes);

@@ -46,9 +46,6 @@ uint64_t safety_allow(const struct safety *safety, uint64_t question_count);
 /* Whether a plan that is good enough may be improved: not after Ctrl-C or the time limit. */
 bool safety_goes_on(struct safety *safety);
 
-/* A snapshot of each node, under another placement than the start. */
-struct snapshot *snapshots_placed(const struct cluster *cluster, const uint32_t *placement);
-
 /* Between a node for each whole and a node for each task; to be freed. */
 uint32_t *safety_homes_of(const struct safety *safety, const uint32_t *placement);
 uint32_t *safety_placement_of(const struct safety *safety, const uint32_t *homes);

@@ -13,7 +13,7 @@ function planHeadline({report, result, countOf, hasStart}) {
   const placed = counted(result.tasks - result.unplaced.length, 'task');
   if (!hasStart) return `Place ${placed} on ${counted(result.nodes_used, 'node')}`;
   if (report.moves.length === 0)
-    return result.optimal ? 'Nothing to move: no placement costs less' : 'This plan moves nothing';
+    return result.optimal ? `Nothing to move: ${nothingCheaper(result)}` : 'This plan moves nothing';
   const action = freed > 0 ? `Free ${counted(freed, 'node')}` :
                              `Make ${counted(report.moves.length + report.moves_left_out, 'move')}`;
   if (saving > 0) return `${action} and save ${monthly} a month`;
@@ -33,6 +33,7 @@ function planSummary({result, nodes, countOf}) {
     spare > 0 && `It keeps ${counted(spare, 'empty node')} on, and counts that cost.`,
     mended > 0 && `It mends ${counted(mended, 'broken rule')}.`,
     isSound && 'Every task ends on a node, within the rules.',
+    result.failover?.verdict === 'safe' && `It survives the loss of ${lossOf(result)}.`,
     idle > 0 && `${counted(idle, 'node is', 'nodes are')} empty already, and can be released.`,
   ];
   return present(sentences).join(' ');
@@ -75,9 +76,10 @@ function planPage(report) {
     label: 'Plan',
     headline: planHeadline(pool),
     summary: planSummary(pool),
-    top: overview(pool, 'deal', cutShortNotice(result), omissionNotice(result)),
+    top: overview(pool, 'deal', failoverNotice(result), cutShortNotice(result), omissionNotice(result)),
     sections: [
       problemsSection(pool),
+      failoverSection(pool),
       fillSection(pool, nodes),
       savingsSection(pool),
       movesSection(pool, 'Each step is safe once those above it are done.'),

@@ -2,6 +2,7 @@
 //
 // A load is one node at one moment: {name, capacity, tasks, uses}. `capacity` has an amount for
 // each resource, and `uses` a row [tenant, amount, amount, ...] for each tenant that is there.
+// An empty one that is kept on has `isSpare`.
 
 const NARROWEST_COLUMN_PX = 4, WIDEST_COLUMN_PX = 64;
 

@@ -2,6 +2,7 @@
 
 const savingOf = result => result.cost_before - result.cost;
 const breaksRules = result => result.broken_rules?.length > 0;
+const nothingCheaper = result => `no ${result.failover ? 'safe ' : ''}placement costs less`;
 
 function savingTile({result, hasStart}) {
   const saving = savingOf(result), size = Math.abs(saving);
@@ -33,7 +34,8 @@ function migrationsTile({report, result}, moveNoun) {
 function gapTile({result}) {
   const label = 'Gap to the bound', {cost, lower_bound: bound} = result;
   if (breaksRules(result)) return {label, value: '–', detail: 'no bound while a rule is broken'};
-  if (result.optimal) return {label, value: 'Optimal', detail: 'no placement costs less'};
+  if (isUnsafe(result)) return {label, value: '–', detail: 'no bound while it is not safe'};
+  if (result.optimal) return {label, value: 'Optimal', detail: nothingCheaper(result)};
   const gap = cost / bound - 1, detail = `at most ${formatMonthly(cost - bound)} a month to gain`;
   const value = gap > 0 && gap < 0.001 ? '< 0.1%' : formatPercent(gap);
   return {label, value: bound > 0 ? value : '–', detail};
@@ -43,7 +45,8 @@ function costBars({result, hasStart}) {
   const bars = present([
     hasStart && {label: 'Before', cost: result.cost_before, kind: 'before'},
     {label: 'After', cost: result.cost, kind: 'after'},
-    !breaksRules(result) && {label: 'Lower bound', cost: result.lower_bound, kind: 'bound'},
+    !breaksRules(result) && !isUnsafe(result) &&
+        {label: 'Lower bound', cost: result.lower_bound, kind: 'bound'},
   ]);
   const most = mostOf(bars, bar => bar.cost) || 1;
   const hourly = moneyColumnFormat(bars.map(bar => bar.cost));

@@ -4,7 +4,7 @@
 const OUTCOMES = {
   stays: {label: 'Stays', tone: ''},
   opened: {label: 'Brought into use', tone: 'warning'},
-  spare: {label: 'Kept on, empty', tone: 'warning'},
+  spare: {label: 'Spare', tone: 'warning'},
   freed: {label: 'Freed', tone: 'good'},
   idle: {label: 'Empty throughout', tone: 'faint'},
 };
@@ -19,7 +19,8 @@ function rankedNodes(report) {
   const spares = new Set(report.result.spare_nodes), outcomes = Object.keys(OUTCOMES);
   const nodes = report.nodes.map(node => {
     const load = moment => ({name: node.name, capacity: node.capacity, ...node[moment]});
-    const before = load('before'), after = load('after'), outcome = outcomeOf(node, spares);
+    const outcome = outcomeOf(node, spares), before = load('before');
+    const after = {...load('after'), isSpare: outcome === 'spare'};
     const fill = sumOf(report.resources.map((_, r) => fillOf([after.tasks ? after : before], r)));
     return {...node, before, after, outcome, fill, rank: outcomes.indexOf(outcome)};
   });
