@@ -47,6 +47,8 @@ static void add_costs(struct table *table, const json_t *document)
         table_cell(table, "%s (the plan is optimal)", figure_of(document, "lower_bound").text);
     else if (json_array_size(json_object_get(document, "broken_rules")))
         table_cell(table, "none, while a rule is broken");
+    else if (json_is_null(json_object_get(json_object_get(document, "failover"), "safety_cost")))
+        table_cell(table, "none, while the plan is not safe");
     else if (bound > 0 && cost > bound)
         table_cell(table, "%s (the cost is %.1f%% above it)",
                    figure_of(document, "lower_bound").text, 100 * (cost / bound - 1));
@@ -93,11 +95,45 @@ static void add_play(struct table *table, const json_t *document)
     table_cell(table, "%s", text_of(document, "equilibrium"));
 }
 
+static void add_safety(struct table *table, const json_t *failover)
+{
+    table_cell(table, "Safety costs");
+    table_cell(table, "%s an hour, on top of %s", figure_of(failover, "safety_cost").text,
+               figure_of(failover, "cost_without").text);
+    table_cell(table, "Safe");
+    if (number_of(failover, "safe_after_deal") > 0)
+        table_cell(table, "after deal %s, and each that follows",
+                   figure_of(failover, "safe_after_deal").text);
+    else
+        table_cell(table, "at the start, and after every deal");
+    if (number_of(failover, "release_after_deal") > 0) {
+        table_cell(table, "Release no node");
+        table_cell(table, "until deal %s is done", figure_of(failover, "release_after_deal").text);
+    }
+}
+
+static void add_failover(struct table *table, const json_t *document)
+{
+    const json_t *failover = json_object_get(document, "failover");
+    const json_t *worst = json_object_get(failover, "worst_failure");
+    table_cell(table, "Failover");
+    table_cell(table, "%s for the loss of %s %s%s", text_of(failover, "verdict"),
+               figure_of(failover, "failures").text,
+               text_of(json_object_get(document, "options"), "domain"),
+               number_of(failover, "failures") == 1 ? "" : "s");
+    if (json_array_size(json_object_get(worst, "nodes")))
+        add_names(table, "Worst failure", json_object_get(worst, "nodes"));
+    if (json_is_number(json_object_get(failover, "safety_cost")))
+        add_safety(table, failover);
+}
+
 static void add_plan(struct table *table, const json_t *document)
 {
     add_names(table, "Release", json_object_get(document, "release"));
     if (json_array_size(json_object_get(document, "spare_nodes")))
         add_names(table, "Kept on, empty", json_object_get(document, "spare_nodes"));
+    if (json_object_get(document, "failover"))
+        add_failover(table, document);
     table_cell(table, "Migrations");
     table_cell(table, "%s (deals %s, temporary hops %s)", figure_of(document, "migrations").text,
                figure_of(document, "moves").text, figure_of(document, "hops").text);
@@ -146,13 +182,13 @@ static void print_broken_rules(const json_t *broken)
         puts("  and more in --json");
 }
 
-static void print_unplaced(const json_t *unplaced)
+static void print_homeless(const char *heading, const json_t *unplaced)
 {
     const size_t count = json_array_size(unplaced);
     if (count == 0)
         return;
     struct table table = {"ll", .has_heading = true};
-    table_cell(&table, "Unplaced");
+    table_cell(&table, "%s", heading);
     table_cell(&table, "Reason");
     for (size_t i = 0; i < count && i < MOST_UNPLACED_SHOWN; i++) {
         table_cell(&table, "%s", text_of(json_array_get(unplaced, i), "task"));
@@ -215,7 +251,8 @@ void summary_print(const json_t *document)
     table_print(&table);
     print_savings(json_object_get(document, "savings"));
     print_broken_rules(json_object_get(document, "broken_rules"));
-    print_unplaced(json_object_get(document, "unplaced"));
+    print_homeless("Unplaced", json_object_get(document, "unplaced"));
+    print_homeless("Stranded", json_object_get(json_object_get(document, "failover"), "stranded_tasks"));
     print_tenants(document);
     const json_t *explanation = json_object_get(document, "explanation");
     for (size_t i = 0; i < json_array_size(explanation); i++)

@@ -19,17 +19,21 @@ const char *equilibrium_name(enum equilibrium equilibrium)
     return names[equilibrium];
 }
 
-int128 placement_cost(const struct cluster *cluster, const uint32_t *placement)
+bool *nodes_in_use(const struct cluster *cluster, const uint32_t *placement)
 {
     bool *is_used = alloc_zeroed(cluster->machine_count, sizeof *is_used);
+    for (size_t task = 0; task < cluster->task_count; task++)
+        if (placement[task] != NO_NODE)
+            is_used[placement[task]] = true;
+    return is_used;
+}
+
+int128 placement_cost(const struct cluster *cluster, const uint32_t *placement)
+{
+    bool *is_used = nodes_in_use(cluster, placement);
     int128 cost_micro = 0;
-    for (size_t task = 0; task < cluster->task_count; task++) {
-        const uint32_t node = placement[task];
-        if (node == NO_NODE || is_used[node])
-            continue;
-        is_used[node] = true;
-        cost_micro += cluster->machines[node].price_micro;
-    }
+    for (size_t node = 0; node < cluster->machine_count; node++)
+        cost_micro += is_used[node] ? cluster->machines[node].price_micro : 0;
     free(is_used);
     return cost_micro;
 }

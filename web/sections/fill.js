@@ -45,6 +45,7 @@ function fillPanels(pool, nodes, {palette, width, onpick}) {
   const style = {gridTemplateColumns: `repeat(${across}, minmax(0, 1fr))`, columnGap: `${gap}px`};
   const size = nodesPerColumn(nodes.length, look.width), idle = pool.nodes.length - nodes.length;
   const notes = present([
+    pool.countOf('spare') > 0 && 'A tinted column is a spare: empty, but kept on.',
     size > 1 && `Each column is ${size} nodes together.`,
     idle > 0 && `Not drawn: ${counted(idle, 'node')}, empty throughout.`,
     pool.report.resources.some((_, r) => nodes.some(node => isOverfull(node.before, r))) &&
