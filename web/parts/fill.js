@@ -69,8 +69,9 @@ function drawColumns(columns, {resource, palette, pitch, height}) {
   };
   paths.set('var(--track)', '');  // first, so as to lie behind
   columns.forEach((loads, column) => {
+    const empty = loads.some(load => load.isSpare) ? 'var(--spare)' : 'var(--vacant)';
     if (loads.some(load => load.capacity[resource]))
-      add(loads.some(load => load.tasks) ? 'var(--track)' : 'var(--vacant)', column, 0, height);
+      add(loads.some(load => load.tasks) ? 'var(--track)' : empty, column, 0, height);
     const shares = layerShares(loads, resource, palette);
     const fullRise = height / Math.max(sumOf(shares), 1);
     let base = 0;
