@@ -133,11 +133,6 @@ void confines_free(confine_list *confines)
     vec_free(confines);
 }
 
-static int largest_total_first(const void *first, const void *second)
-{
-    return COMPARE(*(const int128 *)second, *(const int128 *)first);
-}
-
 /* The least share of each domain that leaves this much after the largest have failed. */
 static int128 share_needed(const struct ranking *ranking, int128 wanted)
 {
@@ -146,7 +141,7 @@ static int128 share_needed(const struct ranking *ranking, int128 wanted)
     int128 *totals = alloc_zeroed(count, sizeof *totals);
     VEC_EACH(node, &ranking->nodes)
         totals[safety_domain(safety, *node)] += safety->sizes[*node];
-    qsort(totals, count, sizeof *totals, largest_total_first);
+    totals_sort_largest_first(totals, count);
     int128 share = totals[0];
     for (size_t left = count; left > safety->options->failures; left--) {
         const int128 sharing = (int128)(left - safety->options->failures);

@@ -238,12 +238,15 @@ static void try_fewer_migrations(struct reserving *reserving, const uint32_t *st
     if (!best->kept || best->schedule.migrations == 0)
         return;
     offer_on(reserving, best->placement, best->kept);
-    bool *kept = alloc_copy(best->kept, safety->cluster->machine_count * sizeof *kept);
-    const struct spread_terms terms = {kept, SPREAD_STEPS,
-                                       safety_allow(safety, QUESTIONS_TO_SPREAD)};
-    for (int i = 0; i < REPAIR_TRIES && safety->work < terms.last_work && safety_goes_on(safety); i++)
+    bool *const sets[] = {trade_for_busiest(safety, best->kept),
+                          alloc_copy(best->kept, safety->cluster->machine_count * sizeof(bool))};
+    struct spread_terms terms = {NULL, SPREAD_STEPS, safety_allow(safety, QUESTIONS_TO_SPREAD)};
+    for (size_t i = 0; i < COUNT_OF(sets) * REPAIR_TRIES && safety->work < terms.last_work && safety_goes_on(safety); i++) {
+        terms.kept = sets[i % COUNT_OF(sets)];
         try_spreading(reserving, start, &terms);
-    free(kept);
+    }
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        free(sets[i]);
 }
 
 static void try_trades(struct reserving *reserving)
@@ -254,8 +257,7 @@ static void try_trades(struct reserving *reserving)
     for (bool has_gained = best->kept; has_gained;) {
         struct trades trades = trades_open(safety, best, reserving->floor_micro);
         has_gained = false;
-        while (!has_gained && safety->work < terms.last_work && safety_goes_on(safety) &&
-               (terms.kept = trades_next(&trades)))
+        while (!has_gained && safety_goes_on(safety) && (terms.kept = trades_next(&trades, terms.last_work)))
             has_gained = try_spreading(reserving, best->homes, &terms);
         trades_close(&trades);
     }

@@ -131,3 +131,13 @@ uint32_t *safety_placement_of(const struct safety *safety, const uint32_t *homes
             placement[safety->whole_of_task[t]] = homes[t];
     return placement;
 }
+
+static int largest_first(const void *first, const void *second)
+{
+    return COMPARE(*(const int128 *)second, *(const int128 *)first);
+}
+
+void totals_sort_largest_first(int128 *totals, size_t count)
+{
+    qsort(totals, count, sizeof *totals, largest_first);
+}

@@ -49,3 +49,5 @@ bool safety_goes_on(struct safety *safety);
 /* Between a node for each whole and a node for each task; to be freed. */
 uint32_t *safety_homes_of(const struct safety *safety, const uint32_t *placement);
 uint32_t *safety_placement_of(const struct safety *safety, const uint32_t *homes);
+
+void totals_sort_largest_first(int128 *totals, size_t count);

@@ -2,7 +2,7 @@
 
 #include "base/index.h"
 
-enum { MOST_ALIKE = 2, MOST_LISTED = 12 };
+enum { MOST_ALIKE = 2, MOST_LISTED = 12, WORK_TO_SORT = 100 /* one node */ };
 
 typedef VEC(uint32_t) node_list;
 
@@ -11,6 +11,19 @@ static int lightest_first(const void *first, const void *second, void *context)
     const int64_t *loads = context;
     const uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
     return loads[a] != loads[b] ? COMPARE(loads[a], loads[b]) : COMPARE(a, b);
+}
+
+static uint64_t likeness_of(const struct safety *safety, uint32_t node)
+{
+    const uint64_t zone = safety->options->domains ? safety_domain(safety, node) : 0;
+    return zone << 32 | safety->kinds.of_machine[node];
+}
+
+/* Of the nodes that are like this one. */
+static uint32_t count_of(const struct id_index *counts, const struct safety *safety, uint32_t node)
+{
+    const uint32_t known = id_index_get(counts, likeness_of(safety, node));
+    return known == INDEX_NONE ? 0 : known;
 }
 
 /* The lightest few of each kind in each zone, of the nodes that may be given up or else taken; then
@@ -36,12 +49,10 @@ static node_list list_nodes(const struct safety *safety, const struct course *co
     struct id_index counts = {0};
     for (size_t i = 0; i < all.count && listed.count < MOST_LISTED; i++) {
         const uint32_t node = all.items[i];
-        const uint64_t key = mix_pair(safety->kinds.of_machine[node],
-                                      safety->options->domains ? safety_domain(safety, node) : 0);
-        const uint32_t known = id_index_get(&counts, key), count = known == INDEX_NONE ? 0 : known;
+        const uint32_t count = count_of(&counts, safety, node);
         if (count < MOST_ALIKE)
             vec_push(&listed, node);
-        id_index_put(&counts, key, count + 1);
+        id_index_put(&counts, likeness_of(safety, node), count + 1);
     }
     vec_push(&listed, NO_NODE);
     vec_push(&listed, NO_NODE);
@@ -90,11 +101,15 @@ static int trade_order(const void *first, const void *second)
     return order ? order : memcmp(a->taken, b->taken, sizeof a->taken);
 }
 
-struct trades trades_open(const struct safety *safety, const struct course *course,
+struct trades trades_open(struct safety *safety, const struct course *course,
                           int128 floor_micro)
 {
     const struct cluster *cluster = safety->cluster;
-    struct trades trades = {alloc_copy(course->kept, cluster->machine_count * sizeof(bool))};
+    struct trades trades = {safety, .kept = alloc_copy(course->kept, cluster->machine_count * sizeof(bool))};
+    for (size_t t = 0; t < cluster->task_count; t++)
+        for (size_t r = 0; r < cluster->resource_count; r++)
+            if (course->homes[t] != NO_NODE && !cluster->tasks[t].pinned)
+                trades.demand_milli[r] += cluster->tasks[t].demand_milli[r];
     pair_list gives = list_pairs(safety, course, true), takes = list_pairs(safety, course, false);
     VEC_EACH(give, &gives) {
         VEC_EACH(take, &takes) {
@@ -127,12 +142,61 @@ static void flip(struct trades *trades, const struct trade *trade)
         trades->kept[trade->taken[i]] ^= true;
 }
 
-const bool *trades_next(struct trades *trades)
+/* Even when the largest domains have failed. */
+static bool has_room(const struct trades *trades, size_t resource)
 {
-    if (trades->tried_count == trades->all.count)
-        return NULL;
-    if (trades->tried_count > 0)
-        flip(trades, &trades->all.items[trades->tried_count - 1]);
-    flip(trades, &trades->all.items[trades->tried_count++]);
-    return trades->kept;
+    struct safety *safety = trades->safety;
+    const struct cluster *cluster = safety->cluster;
+    int128 *totals = alloc_zeroed(cluster->machine_count, sizeof *totals);
+    for (uint32_t n = 0; n < cluster->machine_count; n++)
+        if (trades->kept[n])
+            totals[safety_domain(safety, n)] += cluster->machines[n].capacity_milli[resource];
+    totals_sort_largest_first(totals, cluster->machine_count);
+    int128 room_milli = 0;
+    for (size_t d = safety->options->failures; d < cluster->machine_count; d++)
+        room_milli += totals[d];
+    free(totals);
+    safety->work += WORK_TO_SORT * cluster->machine_count;
+    return room_milli >= trades->demand_milli[resource];
+}
+
+const bool *trades_next(struct trades *trades, uint64_t last_work)
+{
+    while (trades->tried_count < trades->all.count && trades->safety->work < last_work) {
+        if (trades->tried_count > 0)
+            flip(trades, &trades->all.items[trades->tried_count - 1]);
+        flip(trades, &trades->all.items[trades->tried_count++]);
+        bool may_fit = true;
+        for (size_t r = 0; r < trades->safety->cluster->resource_count && may_fit; r++)
+            may_fit = has_room(trades, r);
+        if (may_fit)
+            return trades->kept;
+    }
+    return NULL;
+}
+
+bool *trade_for_busiest(const struct safety *safety, const bool *kept)
+{
+    const struct cluster *cluster = safety->cluster;
+    int64_t *loads = alloc_zeroed(cluster->machine_count, sizeof *loads);
+    for (size_t t = 0; t < cluster->task_count; t++)
+        if (cluster->homes[t] != NO_NODE)
+            loads[cluster->homes[t]] += cluster->tasks[t].pinned ? MAX_TASKS : 1;
+    uint32_t *order = alloc_zeroed(cluster->machine_count, sizeof *order);
+    struct id_index counts = {0};
+    for (uint32_t n = 0; n < cluster->machine_count; n++) {
+        order[n] = n;
+        id_index_put(&counts, likeness_of(safety, n), count_of(&counts, safety, n) + kept[n]);
+    }
+    qsort_r(order, cluster->machine_count, sizeof *order, lightest_first, loads);
+    bool *busiest = alloc_zeroed(cluster->machine_count, sizeof *busiest);
+    for (size_t i = cluster->machine_count; i-- > 0;) {
+        const uint32_t node = order[i], left = count_of(&counts, safety, node);
+        busiest[node] = left > 0;
+        id_index_put(&counts, likeness_of(safety, node), left - busiest[node]);
+    }
+    id_index_free(&counts);
+    free(order);
+    free(loads);
+    return busiest;
 }

@@ -52,11 +52,11 @@ Test(plan_failures, a_spare_is_listed_paid_for_and_never_released)
     expect_in(finished.out, "1 an hour, on top of 2\n");
     expect_in(finished.out, "stays on as a spare for failover");
 
-    static const char *const formats[] = {"kubectl", "proxmox"};
+    static const char *const formats[] = {"kubernetes", "ganeti"};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const struct finished exported = colloc("export", "out", "--format", formats[i]);
         expect_exit(exported, 0, "");
-        cr_assert(strstr(exported.out, " D\n") && !strstr(exported.out, " C\n"), "%s", exported.out);
+        cr_assert(strstr(exported.out, "'D'") && !strstr(exported.out, "'C'"), "%s", exported.out);
     }
 }
 
