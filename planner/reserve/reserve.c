@@ -22,7 +22,7 @@
 
 enum {
     MOST_CONFINES = 3,
-    MOST_ROUNDS_IN_VAIN = 5,
+    MOST_ROUNDS_IN_VAIN = 4,
     SMALL_TASK_COUNT = 200, /* with more, a search comes about as near to any bound */
     REPAIR_TRIES = 4,
     REPAIR_STEPS = 300,

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 
 enum {
-    SMALL_ALLOWANCE = 300000000,
+    SMALL_COUNT = 150, /* of tasks and nodes, */
+    ALLOWANCE_FOR_EACH = 1500000, /* of those */
     WORK_TO_ASK = 5000,
     WORK_TO_LIST = 150, /* one task or node */
     LEAST_WORK_TO_ANSWER = 20000000,
@@ -43,7 +44,8 @@ static uint64_t work_to_ask(const struct safety *safety)
 
 uint64_t safety_allow(const struct safety *safety, uint64_t question_count)
 {
-    return safety->work + SMALL_ALLOWANCE + 4 * question_count * work_to_ask(safety);
+    const uint64_t count = safety->cluster->task_count + safety->cluster->machine_count;
+    return safety->work + ALLOWANCE_FOR_EACH * MIN(count, SMALL_COUNT) + 4 * question_count * work_to_ask(safety);
 }
 
 /* Numbers the domains anew, so that each is below the count of the nodes that are left. */

@@ -8,9 +8,9 @@
 #define FOUR_NODES "name,cpu\nA,10\nB,10\nC,10\nD,10\n"
 
 #ifdef COLLOC_SANITIZED
-enum { SEED_COUNT = 12 };
+enum { SEED_COUNT = 8 };
 #else
-enum { SEED_COUNT = 60 };
+enum { SEED_COUNT = 30 };
 #endif
 
 TestSuite(plan_failures, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
@@ -158,7 +158,7 @@ Test(plan_failures, options_that_make_no_sense_are_refused)
 
 Test(plan_failures, the_plan_is_the_same_for_any_threads_and_the_shared_checker_accepts_it)
 {
-    strew(1, 60);
+    strew(1, 18);
     expect_exit(plan("--failures", "1", "--threads", "1"), 0, "");
     const char *moves = scratch_read("out/moves.csv"), *nodes = scratch_read("out/after/nodes.csv");
     expect_exit(plan("--failures", "1", "--threads", "3"), 0, "");

@@ -102,8 +102,6 @@ Test(reserve, brute_force_lies_between_the_bound_and_the_plan_and_is_nearly_alwa
         cr_assert(!is_safe || cost_micro >= least_micro, "it is not safe" REPLAY, seed);
         possible_count += least_micro < INT64_MAX;
         missed_count += least_micro < INT64_MAX && (!is_safe || cost_micro > least_micro);
-        if (least_micro < INT64_MAX && (!is_safe || cost_micro > least_micro))
-            cr_log_info("the least cost is missed" REPLAY, seed);
         plan_free(&plan);
         failure_case_free(&drawn);
     }
