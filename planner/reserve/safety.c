@@ -1,6 +1,7 @@
 #include "planner/reserve/safety.h"
 
 #include "base/clock.h"
+#include "planner/failover_lp.h"
 
 enum {
     SMALL_COUNT = 150, /* of tasks and nodes, */
@@ -79,7 +80,8 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
         .domains = domains,
         .together = cluster->together,
         .failures = safety->options->failures,
-        .work_budget = effort * (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * cluster->task_count)};
+        .work_budget = effort * (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * cluster->task_count),
+.refuter = effort > 1 ? failover_lp_refutes : NULL};
     struct failover_answer answer = failover_check(&question);
     for (size_t i = 0; present.items && i < answer.failed.count; i++)
         answer.failed.items[i] = present.items[answer.failed.items[i]].id;

@@ -1,60 +1,17 @@
 #include <criterion/criterion.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/rng.h"
-#include "tests/support/program.h"
-#include "tests/support/seeds.h"
+#include "tests/support/plans.h"
 
-#define HERE "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--out", "out"
-#define plan(...) colloc("plan", HERE, __VA_ARGS__)
-#define MOVES "step,deal,kind,task,from,to\n"
 #define TWO_NODES "name,cpu\nA,10\nB,10\n"
 
 TestSuite(plan, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
 
-static void lay_out(const char *nodes, const char *tasks)
-{
-    scratch_write("nodes.csv", nodes);
-    scratch_write("tasks.csv", tasks);
-}
-
-static const json_t *field(const char *key)
-{
-    const json_t *value = json_object_get(scratch_json(scratch_read("out/result.json")), key);
-    cr_assert(value, "there is no %s", key);
-    return value;
-}
-
-static double figure(const char *key)
-{
-    return json_number_value(field(key));
-}
-
 static void expect_moves(const char *rows)
 {
     cr_assert_str_eq(scratch_read("out/moves.csv") + strlen(MOVES), rows);
-}
-
-/* Whether the shared checker is there; if it is, it must agree. `rules` may be NULL. */
-static bool checker_agrees(const char *rules, uint64_t seed)
-{
-    static const char checker[] = COLLOC_SOURCE "/../shared/tools/verify";
-    if (access(checker, X_OK) != 0)
-        return false;
-    const pid_t pid = fork();
-    if (pid == 0) {
-        if (freopen("verdict", "w", stdout))
-            execl(checker, checker, "nodes.csv", "tasks.csv", "out", rules ? "--rules" : NULL,
-                  rules, NULL);
-        _exit(127);
-    }
-    int status;
-    cr_assert(waitpid(pid, &status, 0) == pid && status == 0, "%s" REPLAY, scratch_read("verdict"),
-              seed);
-    return true;
 }
 
 Test(plan, overcommit_stretches_the_sum_and_not_one_task)
@@ -223,36 +180,8 @@ Test(plan, every_engine_repairs_a_broken_start_first)
                     "over its capacity of cpu by 2");
         expect_in(scratch_read("out/moves.csv"), MOVES "1,1,drain,z,B,");
         expect_in(scratch_read("out/moves.csv"), "2,2,repair,");
-        checker_agrees(strcmp(runs[i][2], "deals") == 0 ? NULL : "game", 0);
+        checker_agrees(strcmp(runs[i][2], "deals") == 0 ? NULL : "--rules=game", 0);
     }
-}
-
-/* Tasks strewn with no regard for capacity or rules, over enough nodes to mend that. */
-static void strew(uint64_t seed, int task_count)
-{
-    struct rng rng = rng_from_seed(seed);
-    FILE *nodes = fopen("nodes.csv", "w"), *tasks = fopen("tasks.csv", "w");
-    cr_assert(nodes && tasks);
-    const int node_count = task_count * 2 / 3;
-    fputs("name,cpu,memory,price,labels,state\n", nodes);
-    for (int n = 0; n < node_count; n++)
-        fprintf(nodes, "n%d,%d,%d,%d,%s,%s\n", n, 100 + n % 3 * 30, 100 + n % 3 * 30,
-                10 + n % 3 * 2, n % 2 ? "ssd" : "",
-                n % 17 == 5   ? "draining"
-                : n % 17 == 6 ? "cordoned"
-                              : "on");
-    fputs("name,cpu,memory,node,apart,together,needs\n", tasks);
-    for (int t = 0; t < task_count; t++) {
-        fprintf(tasks, "t%d,%d,%d,", t, (int)rng_between(&rng, 5, 50),
-                (int)rng_between(&rng, 5, 50));
-        if (rng_chance(&rng, 0.9))
-            fprintf(tasks, "n%d", (int)rng_below(&rng, (uint64_t)node_count));
-        if (t % 10 < 2)
-            fprintf(tasks, ",,g%d,\n", t / 10);
-        else
-            fprintf(tasks, ",a%d,,%s\n", t / 5, t % 10 == 9 ? "ssd" : "");
-    }
-    cr_assert(fclose(nodes) == 0 && fclose(tasks) == 0);
 }
 
 Test(plan, the_plan_is_the_same_for_any_number_of_threads)
