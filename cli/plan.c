@@ -145,8 +145,8 @@ static struct plan plan_by_deals(const struct request *request)
                                          .min_nodes = request->min_nodes,
                                          .horizon_micro = request->horizon_micro,
                                          .failures = (uint32_t)request->failures.count,
-.domains = request->failures.zones,
-.progress = goes_on};
+                                         .domains = request->failures.zones,
+                                         .progress = goes_on};
     return plan_new(&request->run.inventory.cluster, &options);
 }
 
@@ -183,7 +183,8 @@ static bool report(const struct request *request, const struct plan *plan, struc
     const struct plan_limits limits = {
         {request->max_migrations, request->min_nodes, request->horizon_micro},
         plan->omitted.items,
-        plan->omitted.count, request->failures.count};
+        plan->omitted.count,
+        request->failures.count};
     const int128 bound_micro = run->rules.search == MOVES_BY_REHEARSAL
                                    ? plan->bound_micro
                                    : run_lower_bound(run, result->homes);
@@ -234,8 +235,10 @@ bool command_plan(struct command_line *line, struct error *error)
     struct run *run = &request.run;
     add_options(line, &request);
     const bool done = options_parse(line, error) && check_rules(&request, line, error) &&
-                      run_prepare(run, error) && failures_prepare(&request.failures, line, run, error) && drain_nodes(&request, error) &&
-                      check_request(&request, error) && make_plan(&request, error);
+                      run_prepare(run, error) &&
+                      failures_prepare(&request.failures, line, run, error) &&
+                      drain_nodes(&request, error) && check_request(&request, error) &&
+                      make_plan(&request, error);
     vec_free(&request.drained);
     free(request.failures.zones);
     run_free(run);

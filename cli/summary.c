@@ -252,7 +252,8 @@ void summary_print(const json_t *document)
     print_savings(json_object_get(document, "savings"));
     print_broken_rules(json_object_get(document, "broken_rules"));
     print_homeless("Unplaced", json_object_get(document, "unplaced"));
-    print_homeless("Stranded", json_object_get(json_object_get(document, "failover"), "stranded_tasks"));
+    print_homeless("Stranded",
+                   json_object_get(json_object_get(document, "failover"), "stranded_tasks"));
     print_tenants(document);
     const json_t *explanation = json_object_get(document, "explanation");
     for (size_t i = 0; i < json_array_size(explanation); i++)

@@ -83,7 +83,8 @@ static const char *explain_node(struct question *question, uint32_t node)
     if (!snapshot_is_empty(&inquiry->nodes[node]))
         return say(inquiry, "stays in use: %s", why_in_use(question, node));
     if (!question->result->released[node])
-        return keeps_for_failover(question) ? "is empty, but stays on as a spare for failover" : "is empty, but --min-nodes keeps it on";
+        return keeps_for_failover(question) ? "is empty, but stays on as a spare for failover"
+                                            : "is empty, but --min-nodes keeps it on";
     uint32_t last_deal = 0;
     VEC_EACH(step, &question->result->history->steps)
         if (step->from == node)

@@ -151,7 +151,8 @@ void plan_result_describe(json_t *document, const struct result *result,
         cost_micro += result->released[n] ? 0 : cluster->machines[n].price_micro;
     const char *verdict =
         json_string_value(json_object_get(json_object_get(document, "failover"), "verdict"));
-    const bool is_valid = json_array_size(broken) == 0 && (!verdict || strcmp(verdict, failover_verdict_name(FAILOVER_SAFE)) == 0);
+    const bool is_valid = json_array_size(broken) == 0 &&
+                          (!verdict || strcmp(verdict, failover_verdict_name(FAILOVER_SAFE)) == 0);
     const double gap = cost_micro == lower_bound_micro
                            ? 0
                            : (double)cost_micro / (double)MAX(lower_bound_micro, 1) - 1;

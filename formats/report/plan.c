@@ -36,7 +36,9 @@ static void add_plan(json_t *report, struct saved_result *saved)
     document_set(report, "migration_cost", document_money(migration_cost_micro(&saved->result)));
 
     report_add_pool(report, &saved->result);
-    const struct plan_limits limits = {terms_of(options), .failures = (uint64_t)json_integer_value(json_object_get(options, "failures"))};
+    const struct plan_limits limits = {
+        terms_of(options),
+        .failures = (uint64_t)json_integer_value(json_object_get(options, "failures"))};
     json_t *reasons = plan_result_reasons(&saved->result, &limits);
     const json_t *nodes = json_object_get(report, "nodes");
     for (size_t n = 0; n < json_array_size(nodes); n++)

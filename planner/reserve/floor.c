@@ -133,7 +133,8 @@ int128 floor_of_safety(const struct safety *safety, const uint32_t *placement, i
     }
     int128 bound_micro = plain_micro;
     if (has_others) {
-        const int128 packing_micro = has_pinned ? cost_lower_bound(wholes, restarting) : plain_micro;
+        const int128 packing_micro =
+            has_pinned ? cost_lower_bound(wholes, restarting) : plain_micro;
         const int128 by_price_micro = floor_by_price(safety, restarting, packing_micro);
         const int128 by_domain_micro = floor_by_domain(safety, packing_micro);
         bound_micro = MAX(bound_micro, MAX(by_price_micro, by_domain_micro));

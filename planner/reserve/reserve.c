@@ -102,7 +102,8 @@ static bool offer_on(struct reserving *reserving, const uint32_t *placement, con
     const size_t size_bytes = safety->cluster->machine_count * sizeof *nodes;
     bool *kept = alloc_copy(nodes, size_bytes), is_best = false;
     struct course whole = course_towards(safety, placement, kept);
-    for (size_t low = whole.schedule.forced_count, end = whole.schedule.deals.count + 1, count = low;
+    for (size_t low = whole.schedule.forced_count, end = whole.schedule.deals.count + 1,
+                count = low;
          low < end && safety_goes_on(safety); count = low + (end - low) / 2) {
         struct course course = course_prefix(safety, &whole, count);
         if (course.fault_count <= whole.fault_count && is_within(safety, course.homes, kept) &&
@@ -129,7 +130,8 @@ static void offer_placement(struct reserving *reserving, const uint32_t *placeme
 
 static bool may_cost_less(const struct reserving *reserving, int128 cost_micro)
 {
-    return !reserving->best.kept || MAX(cost_micro, reserving->floor_micro) < reserving->best.cost_micro;
+    return !reserving->best.kept ||
+           MAX(cost_micro, reserving->floor_micro) < reserving->best.cost_micro;
 }
 
 struct confined_search {
@@ -241,7 +243,9 @@ static void try_fewer_migrations(struct reserving *reserving, const uint32_t *st
     bool *const sets[] = {trade_for_busiest(safety, best->kept),
                           alloc_copy(best->kept, safety->cluster->machine_count * sizeof(bool))};
     struct spread_terms terms = {NULL, SPREAD_STEPS, safety_allow(safety, QUESTIONS_TO_SPREAD)};
-    for (size_t i = 0; i < COUNT_OF(sets) * REPAIR_TRIES && safety->work < terms.last_work && safety_goes_on(safety); i++) {
+    for (size_t i = 0; i < COUNT_OF(sets) * REPAIR_TRIES && safety->work < terms.last_work &&
+                       safety_goes_on(safety);
+         i++) {
         terms.kept = sets[i % COUNT_OF(sets)];
         try_spreading(reserving, start, &terms);
     }
@@ -257,7 +261,8 @@ static void try_trades(struct reserving *reserving)
     for (bool has_gained = best->kept; has_gained;) {
         struct trades trades = trades_open(safety, best, reserving->floor_micro);
         has_gained = false;
-        while (!has_gained && safety_goes_on(safety) && (terms.kept = trades_next(&trades, terms.last_work)))
+        while (!has_gained && safety_goes_on(safety) &&
+               (terms.kept = trades_next(&trades, terms.last_work)))
             has_gained = try_spreading(reserving, best->homes, &terms);
         trades_close(&trades);
     }

@@ -4,7 +4,7 @@
 #include "planner/failover_lp.h"
 
 enum {
-    SMALL_COUNT = 150, /* of tasks and nodes, */
+    SMALL_COUNT = 150,            /* of tasks and nodes, */
     ALLOWANCE_FOR_EACH = 1500000, /* of those */
     WORK_TO_ASK = 5000,
     WORK_TO_LIST = 150, /* one task or node */
@@ -46,7 +46,8 @@ static uint64_t work_to_ask(const struct safety *safety)
 uint64_t safety_allow(const struct safety *safety, uint64_t question_count)
 {
     const uint64_t count = safety->cluster->task_count + safety->cluster->machine_count;
-    return safety->work + ALLOWANCE_FOR_EACH * MIN(count, SMALL_COUNT) + 4 * question_count * work_to_ask(safety);
+    return safety->work + ALLOWANCE_FOR_EACH * MIN(count, SMALL_COUNT) +
+           4 * question_count * work_to_ask(safety);
 }
 
 /* Numbers the domains anew, so that each is below the count of the nodes that are left. */
@@ -81,7 +82,7 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
         .together = cluster->together,
         .failures = safety->options->failures,
         .work_budget = effort * (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * cluster->task_count),
-.refuter = effort > 1 ? failover_lp_refutes : NULL};
+        .refuter = effort > 1 ? failover_lp_refutes : NULL};
     struct failover_answer answer = failover_check(&question);
     for (size_t i = 0; present.items && i < answer.failed.count; i++)
         answer.failed.items[i] = present.items[answer.failed.items[i]].id;
@@ -122,8 +123,8 @@ uint32_t *safety_homes_of(const struct safety *safety, const uint32_t *placement
 {
     uint32_t *homes = alloc_zeroed(safety->cluster->task_count, sizeof *homes);
     for (size_t t = 0; t < safety->cluster->task_count; t++)
-        homes[t] = safety->whole_of_task[t] == NO_TASK ? NO_NODE
-                                                       : placement[safety->whole_of_task[t]];
+        homes[t] =
+            safety->whole_of_task[t] == NO_TASK ? NO_NODE : placement[safety->whole_of_task[t]];
     return homes;
 }
 

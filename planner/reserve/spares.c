@@ -202,9 +202,9 @@ static node_list whole_spares(const struct choice *choice)
         const uint32_t node = choice->idle.items[i];
         bool covers = true;
         for (size_t k = 0; k < kinds_in_use.count && covers; k++)
-            covers = machine_covers(&cluster->machines[node],
-                                    &cluster->machines[kinds_in_use.items[k]],
-                                    cluster->resource_count);
+            covers =
+                machine_covers(&cluster->machines[node], &cluster->machines[kinds_in_use.items[k]],
+                               cluster->resource_count);
         if (covers)
             vec_push(&spares, node);
     }

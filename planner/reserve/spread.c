@@ -34,11 +34,11 @@ static bool evacuate(struct spreading *spreading)
     struct cluster confined = wholes_confined(spreading->safety, spreading->terms->kept);
     confined.homes = spreading->placement;
     uint32_t *settled = homes_without_offenders(&confined);
-    const struct rehearsal_terms terms = {
-        .seed = rng_next(spreading->rng),
-        .work_budget = WORK_TO_SETTLE * (confined.task_count + 50),
-        .horizon_hours = 1,
-        .floor_micro = INT64_MAX};
+    const struct rehearsal_terms terms = {.seed = rng_next(spreading->rng),
+                                          .work_budget =
+                                              WORK_TO_SETTLE * (confined.task_count + 50),
+                                          .horizon_hours = 1,
+                                          .floor_micro = INT64_MAX};
     spreading->safety->work += rehearse(&confined, &terms, settled).work;
     bool is_done = true;
     for (size_t t = 0; t < confined.task_count; t++) {
@@ -179,7 +179,8 @@ static bool take_step(struct spreading *spreading, const struct failover_answer 
             return false;
     if (answer->stranded.count == 0 || spreading->open.count == 0)
         return false;
-    const uint32_t id = answer->stranded.items[rng_below(spreading->rng, answer->stranded.count)]->id;
+    const uint32_t id =
+        answer->stranded.items[rng_below(spreading->rng, answer->stranded.count)]->id;
     const struct task *task = &spreading->wholes->tasks[spreading->safety->whole_of_task[id]];
     const uint32_t refuge = choose_refuge(spreading, answer, task);
     if (refuge == NO_NODE)

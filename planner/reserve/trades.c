@@ -101,11 +101,11 @@ static int trade_order(const void *first, const void *second)
     return order ? order : memcmp(a->taken, b->taken, sizeof a->taken);
 }
 
-struct trades trades_open(struct safety *safety, const struct course *course,
-                          int128 floor_micro)
+struct trades trades_open(struct safety *safety, const struct course *course, int128 floor_micro)
 {
     const struct cluster *cluster = safety->cluster;
-    struct trades trades = {safety, .kept = alloc_copy(course->kept, cluster->machine_count * sizeof(bool))};
+    struct trades trades = {
+        safety, .kept = alloc_copy(course->kept, cluster->machine_count * sizeof(bool))};
     for (size_t t = 0; t < cluster->task_count; t++)
         for (size_t r = 0; r < cluster->resource_count; r++)
             if (course->homes[t] != NO_NODE && !cluster->tasks[t].pinned)

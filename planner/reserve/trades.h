@@ -12,18 +12,17 @@ struct trade {
 struct trades {
     struct safety *safety;
     int128 demand_milli[MAX_RESOURCES]; /* of the tasks that restart */
-    bool *kept; /* as the last trade has left them */
+    bool *kept;                         /* as the last trade has left them */
     VEC(struct trade) all;
     size_t tried_count;
 };
 
 /* None of them costs less than the floor. */
-struct trades trades_open(struct safety *safety, const struct course *course,
-                          int128 floor_micro);
+struct trades trades_open(struct safety *safety, const struct course *course, int128 floor_micro);
 void trades_close(struct trades *trades);
 
-/* Whether each node is kept, until the next call; NULL when there are no more, or the work is spent. Sets that plainly
- * lack the room are passed over. */
+/* Whether each node is kept, until the next call; NULL when there are no more, or the work is
+ * spent. Sets that plainly lack the room are passed over. */
 const bool *trades_next(struct trades *trades, uint64_t last_work);
 
 /* A set that costs the same and needs fewer migrations: of nodes that are alike, those that have

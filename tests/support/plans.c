@@ -59,4 +59,3 @@ void strew(uint64_t seed, int task_count)
     }
     cr_assert(fclose(nodes) == 0 && fclose(tasks) == 0);
 }
-
