@@ -33,6 +33,10 @@ add_test(NAME hypervisor_samples
   COMMAND ${confirm_imports} ${PROJECT_SOURCE_DIR}/../shared/data/exports)
 set_tests_properties(proxmox_example hypervisor_samples PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 
+add_test(NAME kubernetes_sample
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kubernetes_sample.sh $<TARGET_FILE:colloc>)
+set_tests_properties(kubernetes_sample PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+
 if(COLLOC_FUZZ)
   add_subdirectory(fuzz)
 endif()

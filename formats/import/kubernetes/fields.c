@@ -2,36 +2,17 @@
  * come after its other fields, or not at all, so one tree serves them all. */
 #include "formats/import/kubernetes/kube.h"
 
+/* clang-format off */
 #define FIELDS(...) ((const struct sieve_field[]){__VA_ARGS__, {0}})
-#define STRING(key)                                                                                \
-    {                                                                                              \
-        key, SIEVE_STRING                                                                          \
-    }
-#define STRINGS(key)                                                                               \
-    {                                                                                              \
-        key, SIEVE_STRING, true                                                                    \
-    }
-#define BOOLEAN(key)                                                                               \
-    {                                                                                              \
-        key, SIEVE_BOOLEAN                                                                         \
-    }
-#define AMOUNT(key)                                                                                \
-    {                                                                                              \
-        key, SIEVE_AMOUNT                                                                          \
-    }
-#define PRESENT(key)                                                                               \
-    {                                                                                              \
-        key, SIEVE_PRESENT                                                                         \
-    }
-#define OBJECT(key, fields)                                                                        \
-    {                                                                                              \
-        key, SIEVE_OBJECT, false, fields                                                           \
-    }
-#define OBJECTS(key, fields)                                                                       \
-    {                                                                                              \
-        key, SIEVE_OBJECT, true, fields                                                            \
-    }
+#define STRING(key) {key, SIEVE_STRING}
+#define STRINGS(key) {key, SIEVE_STRING, true}
+#define BOOLEAN(key) {key, SIEVE_BOOLEAN}
+#define AMOUNT(key) {key, SIEVE_AMOUNT}
+#define PRESENT(key) {key, SIEVE_PRESENT}
+#define OBJECT(key, fields) {key, SIEVE_OBJECT, false, fields}
+#define OBJECTS(key, fields) {key, SIEVE_OBJECT, true, fields}
 #define NAMED(name, ...) static const struct sieve_field name[] = {__VA_ARGS__, {0}}
+/* clang-format on */
 
 NAMED(strings, STRING("*"));
 NAMED(amounts, AMOUNT("*"));

@@ -26,13 +26,15 @@ static inline bool same(const char *first, const char *second)
     return strcmp(first, second) == 0;
 }
 
+/* In a loop over ELEMENT, ELEMENT_at.index is its position. */
+struct cursor {
+    json_t *all;
+    size_t index;
+};
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): declared names cannot be parenthesised */
 #define EACH_ELEMENT(element, array)                                                               \
-    for (struct {                                                                                  \
-             json_t *all;                                                                          \
-             size_t index;                                                                         \
-         } element##_at = {array};                                                                 \
-         element##_at.all; element##_at.all = NULL)                                                \
+    for (struct cursor element##_at = {array}; element##_at.all; element##_at.all = NULL)          \
         for (json_t * element; (element = json_array_get(element##_at.all, element##_at.index));   \
              element##_at.index++)
 

@@ -1,6 +1,6 @@
 /* The objects of a Kubernetes export, one at a time.
  *
- * A large cluster's export has gigabytes, and nine tenths of it say nothing about placement. So the
+ * A large cluster's export has gigabytes, and most of it says nothing about placement. So the
  * sieve copies only the fields that it is given, checks their types on the way, and hands that much
  * of each object to Jansson. A null counts as absent. */
 #pragma once
