@@ -15,6 +15,7 @@ struct question {
     const struct plan_limits *limits;
     struct inquiry inquiry;
     size_t used_count; /* of nodes, at the end */
+    bool is_hurried;   /* there is no time to try tasks on other nodes */
 };
 
 static struct question question_open(const struct result *result, const struct plan_limits *limits)
@@ -25,7 +26,7 @@ static struct question question_open(const struct result *result, const struct p
     return question;
 }
 
-/* For a node whose tasks would all fit elsewhere. */
+/* For a node whose tasks would all fit elsewhere, or have not been tried there. */
 static const char *limit_that_keeps(struct question *question, const struct snapshot *node)
 {
     struct inquiry *inquiry = &question->inquiry;
@@ -50,6 +51,8 @@ static const char *limit_that_keeps(struct question *question, const struct snap
                    "emptying it takes %zu migration%s, and --max-migrations leaves %" PRIu64,
                    node->residents.count, node->residents.count == 1 ? "" : "s",
                    terms->max_migrations - question->result->migrations);
+    if (question->is_hurried)
+        return "not worked out in so large a pool; give its name to plan --explain";
     if (question->limits->failures)
         return "its tasks would fit on other nodes, but its room is needed for failover";
     return "its tasks would fit on other nodes, but the run ended first; allow it more time";
@@ -62,7 +65,8 @@ static const char *why_in_use(struct question *question, uint32_t id)
     VEC_EACH(resident, &node->residents)
         if ((*resident)->pinned)
             return say(inquiry, "task %s is pinned", inquiry_task(inquiry, (*resident)->id));
-    const char *crowding = inquiry_crowding(inquiry, id, AMONG_NODES_IN_USE);
+    const char *crowding =
+        question->is_hurried ? NULL : inquiry_crowding(inquiry, id, AMONG_NODES_IN_USE);
     const char *omission = plan_omission_text(question->limits, id);
     if (crowding && omission)
         return say(inquiry, "%s; moving others would make room, but %s", crowding, omission);
@@ -149,11 +153,10 @@ json_t *plan_result_reasons(const struct result *result, const struct plan_limit
     json_t *reasons = alloc_require(json_array());
     uint64_t nodes_asked = 0;
     for (uint32_t n = 0; n < result->inventory->cluster.machine_count; n++) {
-        const char *reason = "not worked out in so large a pool; give its name to plan --explain";
+        question.is_hurried = nodes_asked > MOST_NODES_ASKED_IN_ALL;
         inquiry->nodes_asked = 0;
-        if (snapshot_is_empty(&inquiry->nodes[n]))
-            reason = result->released[n] ? NULL : "it is empty, and kept on as a spare";
-        else if (nodes_asked < MOST_NODES_ASKED_IN_ALL)
+        const char *reason = result->released[n] ? NULL : "it is empty, and kept on as a spare";
+        if (!snapshot_is_empty(&inquiry->nodes[n]))
             reason = why_in_use(&question, n);
         document_append(reasons, reason ? json_string(reason) : json_null());
         nodes_asked += inquiry->nodes_asked;

@@ -130,6 +130,15 @@ static void check_problems(void)
     expect_text("#nodes .fill-bar.bad", "120%|120%");
 }
 
+static void check_failover(void)
+{
+    scratch_write("nodes.csv", "name,cpu\nA,10\nB,10\n");
+    scratch_write("tasks.csv", "name,cpu,node\na,8,A\nb,8,B\n");
+    visit_result(colloc("plan", INVENTORY, "--failures", "1", "--out", "out"), 1);
+    expect_text("#failover .tiles > :first-child dt + dd", "Unsafe");
+    cr_expect(strstr(browser_text(browser, "#failover tbody"), "short of cpu by 6"));
+}
+
 static void write_quoted(FILE *file, const char *text, const char *end)
 {
     putc('"', file);
@@ -294,6 +303,7 @@ Test(report_page, shows_every_kind_of_result_with_no_complaint)
     check_policy();
     check_small_plan();
     check_problems();
+    check_failover();
     check_odd_names();
     check_large_plan();
     check_games();

@@ -14,19 +14,18 @@ function problemNotices(result) {
   ];
 }
 
+// Rows of {task, reason}, with one more column between the two.
+function problemTable(noun, rows, column) {
+  const columns = [
+    textColumn('Task', row => row.task), column, proseColumn('Why', row => withCode(row.reason))
+  ];
+  const searchText = row => Object.values(row).join(' ');
+  return rows.length > 0 && dataTable({noun, rows, columns, searchText, rest: 'result.json'});
+}
+
 function problemsSection({result}) {
   const unplaced = result.unplaced.map(row => ({...row, rule: 'has no node'}));
   const rows = [...result.broken_rules ?? [], ...unplaced];
-  const columns = [
-    textColumn('Task', row => row.task),
-    proseColumn('Problem', row => withCode(row.rule)),
-    proseColumn('Why it cannot be mended', row => withCode(row.reason)),
-  ];
-  const searchText = row => Object.values(row).join(' ');
-  return rows.length > 0 && {
-    id: 'problems',
-    tab: 'Problems',
-    title: 'What is left undone',
-    body: dataTable({noun: 'problem', rows, columns, searchText, rest: 'result.json'}),
-  };
+  const body = problemTable('problem', rows, proseColumn('Problem', row => withCode(row.rule)));
+  return body && {id: 'problems', tab: 'Problems', title: 'What is left undone', body};
 }
