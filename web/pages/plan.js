@@ -13,7 +13,8 @@ function planHeadline({report, result, countOf, hasStart}) {
   const placed = counted(result.tasks - result.unplaced.length, 'task');
   if (!hasStart) return `Place ${placed} on ${counted(result.nodes_used, 'node')}`;
   if (report.moves.length === 0)
-    return result.optimal ? `Nothing to move: ${nothingCheaper(result)}` : 'This plan moves nothing';
+    return result.optimal ? `Nothing to move: ${nothingCheaper(result)}` :
+                            'This plan moves nothing';
   const action = freed > 0 ? `Free ${counted(freed, 'node')}` :
                              `Make ${counted(report.moves.length + report.moves_left_out, 'move')}`;
   if (saving > 0) return `${action} and save ${monthly} a month`;
@@ -76,7 +77,8 @@ function planPage(report) {
     label: 'Plan',
     headline: planHeadline(pool),
     summary: planSummary(pool),
-    top: overview(pool, 'deal', failoverNotice(result), cutShortNotice(result), omissionNotice(result)),
+    top: overview(
+        pool, 'deal', failoverNotice(result), cutShortNotice(result), omissionNotice(result)),
     sections: [
       problemsSection(pool),
       failoverSection(pool),

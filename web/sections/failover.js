@@ -3,9 +3,9 @@
 const MOST_FAILED_NAMED = 12;
 
 const isUnsafe = ({failover}) => Boolean(failover) && failover.verdict !== 'safe';
-const lossOf = ({failover, options}) =>
-    failover.failures === 1 ? `any one ${options.domain}` :
-                              `any ${counted(failover.failures, options.domain)}`;
+const lossOf = ({failover, options}) => failover.failures === 1 ?
+    `any one ${options.domain}` :
+    `any ${counted(failover.failures, options.domain)}`;
 
 function failoverNotice(result) {
   if (!isUnsafe(result)) return false;
@@ -43,15 +43,15 @@ function failoverTiles(result) {
         label: 'Spares',
         value: formatNumber(spares),
         detail: spares ? 'empty, kept on and paid for' :
-                         isSafe ? 'the room is spread over the nodes in use' :
-                                  'no node is empty',
+            isSafe     ? 'the room is spread over the nodes in use' :
+                         'no node is empty',
       });
 }
 
 function worstFailureFacts({worst_failure: worst}) {
   const room = ([resource, amount]) => [
-    [named(resource), ' left over'],
-    amount < 0 ? `short by ${formatQuantity(-amount)}` : formatQuantity(amount),
+      [named(resource), ' left over'],
+      amount < 0 ? `short by ${formatQuantity(-amount)}` : formatQuantity(amount),
   ];
   return worst.nodes.length > 0 && factList('The worst failure', [
            ['Zones', worst.zones.length ? nameList(worst.zones) : undefined],
@@ -67,11 +67,16 @@ function worstFailureFacts({worst_failure: worst}) {
 
 function onTheWayFacts({safe_after_deal: safe, release_after_deal: release}) {
   return safe !== null && factList('On the way', [
-           ['Safe', safe ? `after deal ${formatNumber(safe)}, and each that follows` :
-                           'at the start, and after every deal'],
-           ['Release a node', release ? `once it is empty, but not before deal ${
-                                            formatNumber(release)} is done` :
-                                        'as soon as no later step names it'],
+           [
+             'Safe',
+             safe ? `after deal ${formatNumber(safe)}, and each that follows` :
+                    'at the start, and after every deal'
+           ],
+           [
+             'Release a node',
+             release ? `once it is empty, but not before deal ${formatNumber(release)} is done` :
+                       'as soon as no later step names it'
+           ],
          ]);
 }
 
@@ -86,8 +91,7 @@ function failoverSection({result}) {
     body: [
       failoverTiles(result),
       sideBySide(worstFailureFacts(failover), onTheWayFacts(failover)),
-      problemTable(
-          'stranded task', failover.stranded_tasks, textColumn('From', row => row.node)),
+      problemTable('stranded task', failover.stranded_tasks, textColumn('From', row => row.node)),
     ],
   };
 }
