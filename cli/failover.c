@@ -53,11 +53,11 @@ static const char *listed(struct arena *arena, const json_t *list)
     const char *text = "";
     for (size_t i = 0; i < MIN(count, MOST_SHOWN); i++) {
         const json_t *entry = json_array_get(list, i);
-        text = arena_format(arena, "%s%s%s", text, i ? ", " : "",
-                            json_is_string(entry)
-                                ? json_string_value(entry)
-                                : arena_format(arena, "%s on %s", text_of(entry, "task"),
-                                               text_of(entry, "node")));
+        text = arena_format(
+            arena, "%s%s%s", text, i ? ", " : "",
+            json_is_string(entry)
+                ? json_string_value(entry)
+                : arena_format(arena, "%s on %s", text_of(entry, "task"), text_of(entry, "node")));
     }
     return count > MOST_SHOWN
                ? arena_format(arena, "%s and %zu more in --json", text, count - MOST_SHOWN)
@@ -88,7 +88,8 @@ static const char *room_text(struct arena *arena, json_t *room)
 {
     const char *text = "", *resource = NULL;
     const json_t *amount = NULL;
-    json_object_foreach(room, resource, amount) {
+    json_object_foreach(room, resource, amount)
+    {
         const double milli = json_number_value(amount) * 1000;
         text = arena_format(arena, "%s%s%s %s%s", text, *text ? ", " : "", resource,
                             milli < 0 ? "short by " : "",
@@ -131,8 +132,9 @@ static void print_answer(const json_t *answer, const char *domain)
                              text_of(entry, "node"), text_of(entry, "reason")));
     }
     if (json_array_size(stranded) > MOST_SHOWN)
-        add_row(&table, "",
-                arena_format(arena, "and %zu more in --json", json_array_size(stranded) - MOST_SHOWN));
+        add_row(
+            &table, "",
+            arena_format(arena, "and %zu more in --json", json_array_size(stranded) - MOST_SHOWN));
     table_print(&table);
 }
 
@@ -189,9 +191,9 @@ static bool check_zones(const struct request *request, const struct lineup *line
                          "--domain node",
                          request->source.nodes_path);
     struct arena arena = {0};
-    terminal_note(arena_format(&arena, "%s: each node with no zone counts as a zone of its own (%s)",
-                               request->source.nodes_path,
-                               counted(&arena, lineup->zoneless_count, "node")));
+    terminal_note(
+        arena_format(&arena, "%s: each node with no zone counts as a zone of its own (%s)",
+                     request->source.nodes_path, counted(&arena, lineup->zoneless_count, "node")));
     arena_free(&arena);
     return true;
 }
@@ -217,8 +219,8 @@ static bool check_verdict(const json_t *document, const char *domain, struct err
     const size_t failures = count_of(document, "failures");
     if (stranded)
         return error_set(error, ERROR_ANSWER_IS_NO,
-                         "not safe: the loss of %zu %s%s can leave task %s without a node", failures,
-                         domain, failures == 1 ? "" : "s",
+                         "not safe: the loss of %zu %s%s can leave task %s without a node",
+                         failures, domain, failures == 1 ? "" : "s",
                          text_quoted(text_of(stranded, "task")).text);
     return error_set(error, ERROR_ANSWER_IS_NO,
                      "neither safe nor unsafe was proved; a larger --effort may settle it");
@@ -262,14 +264,14 @@ static bool answer(const struct request *request, const struct inventory *invent
 bool command_failover(struct command_line *line, struct error *error)
 {
     const double started_seconds = clock_now_seconds();
-    struct request request = {.source.keeps_oversized = true,
-                              .failures = LARGEST_PROVED};
+    struct request request = {.source.keeps_oversized = true, .failures = LARGEST_PROVED};
     source_add_options(line, &request.source, &request.json);
     option_count(line, OPTION("failures", "K", "how many fail at once (default: find the most)"), 0,
                  MAX_NODES, &request.failures);
     option_choice(line, OPTION("domain", "KIND", "what fails as one"), domains, &request.domain);
     option_seconds(line,
-                   OPTION("effort", "SECONDS", "of work before giving up (default: 30, or 5 to find the most)"),
+                   OPTION("effort", "SECONDS",
+                          "of work before giving up (default: 30, or 5 to find the most)"),
                    &request.effort_seconds);
     struct inventory inventory = {0};
     bool done = options_parse(line, error) && source_load(&request.source, &inventory, error);

@@ -1,5 +1,5 @@
-/* An inventory's nodes, ready for a failover question. Nodes, residents, labels and groups are put in
- * the order of their names, so that nothing in the answer depends on the order of the rows. */
+/* An inventory's nodes, ready for a failover question. Nodes, residents, labels and groups are put
+ * in the order of their names, so that nothing in the answer depends on the order of the rows. */
 #pragma once
 
 #include "core/failover/failover.h"

@@ -1,5 +1,6 @@
 /* The survivors' room is free, and any other node has a price. If the configuration LP then bounds
- * the cost above zero, the room is not enough. GLPK only proposes: the bound is proved in integers. */
+ * the cost above zero, the room is not enough. GLPK only proposes: the bound is proved in integers.
+ */
 #include "planner/failover_lp.h"
 
 #include "planner/strong_bound.h"

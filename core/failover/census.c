@@ -84,7 +84,7 @@ static void list_units(struct census *census, uint32_t position, unit_list *unit
         vec_push(units, (struct unit){.task = task,
                                       .likeness = task_likeness(task, node->resource_count),
                                       .site = position,
- .resident = (uint32_t)(resident - node->residents.items)});
+                                      .resident = (uint32_t)(resident - node->residents.items)});
     }
     id_index_free(&bundled);
     vec_free(&members);

@@ -27,7 +27,7 @@ static inline int128 volume_of(const struct yardstick *yardstick, const int64_t 
 struct unit {
     int128 volume;
     const struct task *task;
-    uint64_t likeness; /* a hash of all that admission looks at */
+    uint64_t likeness;               /* a hash of all that admission looks at */
     uint32_t site, domain, resident; /* the last is a position in its node's list */
     uint32_t rival_count; /* no fewer than the other tasks that share an `apart` group with it */
 };

@@ -207,7 +207,8 @@ static size_t split_by_needs(const struct census *census, uint32_t *units, size_
     size_t front = 0;
     for (size_t i = 0; i < count; i++) {
         const struct tags other = census->units[units[i]].task->needs;
-        if (needs.count + other.count == 0 || (tags_cover(needs, other) && tags_cover(other, needs)))
+        if (needs.count + other.count == 0 ||
+            (tags_cover(needs, other) && tags_cover(other, needs)))
             move_forward(units, i, &front);
     }
     return front;
@@ -219,13 +220,15 @@ static size_t split_by_demand(const struct census *census, uint32_t *units, size
     size_t widest = 0, front = 0;
     int128 width = 0;
     for (size_t r = 0; r < census->yardstick.resource_count; r++) {
-        const int128 spread = (int128)(most_milli[r] - least_milli[r]) * census->yardstick.factor[r];
+        const int128 spread =
+            (int128)(most_milli[r] - least_milli[r]) * census->yardstick.factor[r];
         if (spread > width) {
             width = spread;
             widest = r;
         }
     }
-    const int64_t middle_milli = least_milli[widest] + (most_milli[widest] - least_milli[widest]) / 2;
+    const int64_t middle_milli =
+        least_milli[widest] + (most_milli[widest] - least_milli[widest]) / 2;
     for (size_t i = 0; width && i < count; i++)
         if (census->units[units[i]].task->demand_milli[widest] <= middle_milli)
             move_forward(units, i, &front);
@@ -313,9 +316,10 @@ position_list crowding_sift(const struct census *census, uint32_t failures,
                           .stakes = arena_alloc(&arena, domain_count, sizeof(int128)),
                           .is_set_aside = arena_alloc(&arena, census->unit_count, sizeof(bool))};
     for (enum measure m = 0; m < MEASURES; m++)
-        sieve.ledgers[m] = (struct ledger){arena_alloc(&arena, domain_count, sizeof(int128)),
-                                           arena_alloc(&arena, domain_count, sizeof(int128)),
-                                           arena_alloc(&arena, domain_count, sizeof(struct burden))};
+        sieve.ledgers[m] =
+            (struct ledger){arena_alloc(&arena, domain_count, sizeof(int128)),
+                            arena_alloc(&arena, domain_count, sizeof(int128)),
+                            arena_alloc(&arena, domain_count, sizeof(struct burden))};
     position_list remaining = {0};
     for (uint32_t u = 0; u < census->unit_count; u++)
         vec_push(&remaining, u);

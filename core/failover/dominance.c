@@ -32,10 +32,10 @@ static bool load_covers(const struct exposure *exposure, const position_list *gr
     uint64_t taken = 0;
     VEC_EACH(task, lesser) {
         size_t i = greater->count;
-        while (i && (taken >> (i - 1) & 1 ||
-                     !task_covers(exposure->tasks[greater->items[i - 1]].task,
-                                  exposure->tasks[*task].task,
-                                  exposure->census->yardstick.resource_count)))
+        while (i &&
+               (taken >> (i - 1) & 1 || !task_covers(exposure->tasks[greater->items[i - 1]].task,
+                                                     exposure->tasks[*task].task,
+                                                     exposure->census->yardstick.resource_count)))
             i--;
         budget->spent += ADMIT_WORK * (greater->count - i);
         if (!i)

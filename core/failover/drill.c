@@ -55,7 +55,8 @@ static bool survives(const struct drill *drill, uint32_t site)
 static bool takes(struct drill *drill, uint32_t site, const struct exposed *task)
 {
     drill->budget->spent++;
-    return survives(drill, site) && budget_admits(drill->budget, &drill->exposure->rooms[site], task->task);
+    return survives(drill, site) &&
+           budget_admits(drill->budget, &drill->exposure->rooms[site], task->task);
 }
 
 /* Past its shortlist, a task goes round the open sites from where the last such task stopped. */

@@ -116,7 +116,8 @@ enum failover_verdict exposure_map(struct exposure *exposure, const struct censu
     exposure->tasks = arena_alloc(arena, units->count, sizeof *exposure->tasks);
     exposure->domains = arena_alloc(arena, census->domain_count, sizeof *exposure->domains);
     exposure->rooms = arena_alloc(arena, census->site_count, sizeof *exposure->rooms);
-    struct mapping mapping = {exposure, budget, arena_alloc(arena, census->site_count, sizeof(bool)),
+    struct mapping mapping = {exposure, budget,
+                              arena_alloc(arena, census->site_count, sizeof(bool)),
                               arena_alloc(arena, census->domain_count, sizeof(bool))};
     enum failover_verdict verdict = FAILOVER_SAFE;
     for (uint32_t i = 0; i < units->count && verdict == FAILOVER_SAFE; i++)

@@ -46,16 +46,14 @@ static struct finding judge(const struct census *census, uint32_t failures,
     return finding;
 }
 
-/* Takes over the finding. */
-static struct failover_answer answer_with(const struct census *census, struct finding *finding,
-                                          const struct failover_budget *budget)
+static struct failover_answer answer_with(const struct census *census, const struct finding *finding,
+ const struct failover_budget *budget)
 {
     struct failover_answer answer = {.verdict = finding->verdict,
                                      .proof = finding->proof,
                                      .work = budget->spent,
                                      .plan_count = finding->plan_count};
     worst_describe(census, &finding->failed, &answer);
-    vec_free(&finding->failed);
     return answer;
 }
 
@@ -73,6 +71,7 @@ struct failover_answer failover_check(const struct failover_question *question)
     struct failover_budget budget = budget_after(&census);
     struct finding finding = judge(&census, question->failures, &budget);
     const struct failover_answer answer = answer_with(&census, &finding, &budget);
+    vec_free(&finding.failed);
     census_free(&census);
     return answer;
 }
@@ -136,6 +135,7 @@ struct failover_level failover_level(const struct failover_question *question)
                                    answer_with(&census, &bracket.held, &budget)};
     if (bracket.low < most)
         level.beyond = answer_with(&census, &bracket.beyond, &budget);
+    vec_free(&bracket.held.failed);
     vec_free(&bracket.beyond.failed);
     census_free(&census);
     return level;

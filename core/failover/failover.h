@@ -24,7 +24,7 @@ enum failover_proof {
     FAILOVER_BY_ROOM,    /* its tasks demand more than the room that they can use */
     FAILOVER_BY_REFUSAL, /* every survivor refuses one of them */
     FAILOVER_BY_SEARCH,  /* every plan was ruled out */
-    FAILOVER_BY_LP, /* the refuter's: not even fractions of loads cover its tasks */
+    FAILOVER_BY_LP,      /* the refuter's: not even fractions of loads cover its tasks */
 };
 
 /* True only if one failure has no restart plan. The planner has one, which needs GLPK. */
@@ -41,8 +41,8 @@ struct failover_question {
     /* By task id: the members of a group that share a node restart as one. NULL if there are no
      * groups, or if the residents are bundles already. */
     const struct membership *together;
-    uint32_t failures;    /* of domains; more than there are means all */
-    uint64_t work_budget; /* a unit takes about a nanosecond */
+    uint32_t failures;        /* of domains; more than there are means all */
+    uint64_t work_budget;     /* a unit takes about a nanosecond */
     restart_refuter *refuter; /* optional: for the failures that a short search cannot settle */
 };
 

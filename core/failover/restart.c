@@ -119,12 +119,10 @@ struct cluster restart_as_cluster(const struct restart *restart, size_t extra_co
 {
     const size_t width = restart->yardstick->resource_count, count = restart->task_count;
     const size_t machine_count = restart->node_count + extra_count;
-    const struct cluster cluster = {width,
-                                    arena_alloc(arena, machine_count, sizeof(struct machine)),
-                                    machine_count,
-                                    arena_alloc(arena, count, sizeof(struct task)),
-                                    count,
-                                    arena_alloc(arena, count, sizeof(uint32_t))};
+    const struct cluster cluster = {
+        width,         arena_alloc(arena, machine_count, sizeof(struct machine)),
+        machine_count, arena_alloc(arena, count, sizeof(struct task)),
+        count,         arena_alloc(arena, count, sizeof(uint32_t))};
     /* Each kind of task needs a label of its own, which the nodes that admit it have. */
     uint64_t *kinds = arena_alloc(arena, count, sizeof *kinds);
     struct machine extra = {.price_micro = 1, .labels.items = kinds};
@@ -133,8 +131,10 @@ struct cluster restart_as_cluster(const struct restart *restart, size_t extra_co
         if (!t || !tasks_alike(restart->tasks[t - 1], task, width))
             kinds[extra.labels.count++] = t;
         cluster.homes[t] = NO_NODE;
-        cluster.tasks[t] = (struct task){
-            .weight = 1, .id = t, .apart = task->apart, .needs = {&kinds[extra.labels.count - 1], 1}};
+        cluster.tasks[t] = (struct task){.weight = 1,
+                                         .id = t,
+                                         .apart = task->apart,
+                                         .needs = {&kinds[extra.labels.count - 1], 1}};
         for (size_t r = 0; r < width; r++) {
             cluster.tasks[t].demand_milli[r] = task->demand_milli[r];
             extra.capacity_milli[r] = MAX(extra.capacity_milli[r], task->demand_milli[r]);

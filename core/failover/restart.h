@@ -34,7 +34,8 @@ enum failover_verdict restart_search(const struct restart *restart, uint32_t *ta
 struct cluster restart_as_cluster(const struct restart *restart, size_t extra_count,
                                   struct arena *arena, struct failover_budget *budget);
 
-/* All of the above and the refuter, which may be NULL, the cheapest first. Unsafe sets the proof. */
+/* All of the above and the refuter, which may be NULL, the cheapest first. Unsafe sets the proof.
+ */
 enum failover_verdict restart_settle(const struct restart *restart, restart_refuter *refuter,
                                      uint32_t *targets, enum failover_proof *proof,
                                      struct failover_budget *budget);

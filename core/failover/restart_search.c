@@ -1,5 +1,6 @@
 /* Depth-first search for a restart plan. It takes next the task with the fewest nodes left, gives
- * up a branch that lacks room, and tries only one of several equal nodes or orders of equal tasks. */
+ * up a branch that lacks room, and tries only one of several equal nodes or orders of equal tasks.
+ */
 #include "core/failover/restart.h"
 
 /* The search is this deep. With more tasks it would not end anyway. */
@@ -90,7 +91,8 @@ static bool nodes_alike(const struct search *search, size_t first, size_t second
             return false;
     search->budget->spent += restart->task_count * 2 * ADMIT_WORK;
     for (size_t t = 0; t < restart->task_count; t++)
-        if (search->targets[t] == NO_NODE && admits(restart, first, t) != admits(restart, second, t))
+        if (search->targets[t] == NO_NODE &&
+            admits(restart, first, t) != admits(restart, second, t))
             return false;
     return true;
 }

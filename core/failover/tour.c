@@ -39,7 +39,8 @@ static void record(struct tour *tour, enum failover_verdict verdict)
 
 static bool has_plan(struct tour *tour)
 {
-    const uint64_t parts = tour->finding->verdict == FAILOVER_SAFE ? PARTS_TO_PROVE : PARTS_TO_REFUTE;
+    const uint64_t parts =
+        tour->finding->verdict == FAILOVER_SAFE ? PARTS_TO_PROVE : PARTS_TO_REFUTE;
     const enum failover_verdict verdict =
         tour->drill.failed.count > MAX_FAILED ? FAILOVER_UNKNOWN : drill_run(&tour->drill, parts);
     if (verdict != FAILOVER_SAFE)

@@ -36,7 +36,8 @@ static void expect_verdict(struct finished finished, const char *verdict)
 
 Test(failover_command, names_the_large_node_that_the_small_ones_cannot_replace)
 {
-    save_inventory("name,cpu\nsmall,16\nlarge,64\nother,16\n", "name,cpu,node,count\nvm,4,large,10\n");
+    save_inventory("name,cpu\nsmall,16\nlarge,64\nother,16\n",
+                   "name,cpu,node,count\nvm,4,large,10\n");
     expect_verdict(failover("--failures", "1", "--json"), "unsafe");
     expect_json(document, "failed_nodes", "['large']");
     expect_json(json_object_get(document, "worst_failure"), "room_left", "{'cpu':-8}");
@@ -62,13 +63,14 @@ Test(failover_command, only_nodes_that_are_on_give_room)
 
 Test(failover_command, counts_what_a_vm_is_configured_for_and_not_what_it_uses)
 {
-    scratch_write("pve.json",
-                  "[{\"id\":\"node/a\",\"type\":\"node\",\"node\":\"a\",\"status\":\"online\","
-                  "\"maxcpu\":8,\"maxmem\":17179869184},"
-                  "{\"id\":\"node/b\",\"type\":\"node\",\"node\":\"b\",\"status\":\"online\","
-                  "\"maxcpu\":8,\"maxmem\":6442450944},"
-                  "{\"id\":\"qemu/100\",\"type\":\"qemu\",\"node\":\"a\",\"vmid\":100,\"name\":\"db\","
-                  "\"status\":\"running\",\"maxcpu\":1,\"maxmem\":8589934592,\"mem\":1073741824}]");
+    scratch_write(
+        "pve.json",
+        "[{\"id\":\"node/a\",\"type\":\"node\",\"node\":\"a\",\"status\":\"online\","
+        "\"maxcpu\":8,\"maxmem\":17179869184},"
+        "{\"id\":\"node/b\",\"type\":\"node\",\"node\":\"b\",\"status\":\"online\","
+        "\"maxcpu\":8,\"maxmem\":6442450944},"
+        "{\"id\":\"qemu/100\",\"type\":\"qemu\",\"node\":\"a\",\"vmid\":100,\"name\":\"db\","
+        "\"status\":\"running\",\"maxcpu\":1,\"maxmem\":8589934592,\"mem\":1073741824}]");
     expect_exit(colloc("import", "proxmox", "pve.json", "--out", "."), 0, "");
     expect_verdict(failover("--failures", "1", "--json"), "unsafe");
     cr_assert(strstr(failover("--failures", "1").out, "short of memory by 2Gi"));
@@ -126,11 +128,13 @@ Test(failover_command, too_little_effort_is_unknown)
 
 Test(failover_command, the_order_of_rows_changes_nothing)
 {
-    save_inventory(THREE_NODES, "name,cpu,node,apart\na,3,A,x\nb,3,A,y\nc,3,B,x\nd,3,B,y\ne,3,C,x\n");
+    save_inventory(THREE_NODES,
+                   "name,cpu,node,apart\na,3,A,x\nb,3,A,y\nc,3,B,x\nd,3,B,y\ne,3,C,x\n");
     json_t *first = scratch_json(failover("--failures", "2", "--json").out);
     save_inventory("name,cpu\nC,10\nB,10\nA,10\n",
                    "name,cpu,node,apart\nd,3,B,y\ne,3,C,x\nc,3,B,x\nb,3,A,y\na,3,A,x\n");
     expect_verdict(failover("--failures", "2", "--json"), "unsafe");
-    for (const char *const *key = (const char *const[]){"worst_failure", "proof", NULL}; *key; key++)
+    for (const char *const *key = (const char *const[]){"worst_failure", "proof", NULL}; *key;
+         key++)
         cr_assert(json_equal(json_object_get(first, *key), json_object_get(document, *key)));
 }

@@ -18,8 +18,8 @@ TestSuite(failover, .timeout = 120);
 static void expect_share(size_t count, struct seeds seeds, double least, const char *what)
 {
     const uint64_t total = seeds.end - seeds.first;
-    cr_assert(total == 1 || (double)count >= least * (double)total, "%s: only %zu of %" PRIu64, what,
-              count, total);
+    cr_assert(total == 1 || (double)count >= least * (double)total, "%s: only %zu of %" PRIu64,
+              what, count, total);
 }
 
 static uint64_t task_set(const task_list *tasks)
@@ -44,7 +44,8 @@ static void check_witness(const struct failure_case *drawn, const struct failove
     cr_assert(oracle_restarts(drawn, failed, task_set(&answer->stranded)),
               "more tasks are stranded" REPLAY, seed);
     VEC_EACH(task, &answer->stranded)
-        cr_assert(failed >> drawn->pool.homes[(*task)->id] & 1 && !(*task)->pinned, "" REPLAY, seed);
+        cr_assert(failed >> drawn->pool.homes[(*task)->id] & 1 && !(*task)->pinned, "" REPLAY,
+                  seed);
 }
 
 Test(failover, equals_brute_force)
@@ -57,7 +58,8 @@ Test(failover, equals_brute_force)
         struct failover_answer answer = failover_check(&drawn.question);
         const bool is_safe = oracle_is_safe(&drawn, drawn.question.failures, 0);
         cr_assert_eq(answer.verdict, is_safe ? FAILOVER_SAFE : FAILOVER_UNSAFE, "%s by %s" REPLAY,
-                     failover_verdict_name(answer.verdict), failover_proof_name(answer.proof), seed);
+                     failover_verdict_name(answer.verdict), failover_proof_name(answer.proof),
+                     seed);
         if (!is_safe)
             check_witness(&drawn, &answer, seed);
         verdicts[answer.verdict]++;
@@ -155,7 +157,8 @@ Test(failover, spares_and_the_tour_are_sound_alone)
         struct failover_budget budget = {.limit = UINT64_MAX};
         struct exposure exposure;
         struct finding finding = {0};
-        finding.verdict = exposure_map(&exposure, &census, &all, failures, &finding.failed, &budget);
+        finding.verdict =
+            exposure_map(&exposure, &census, &all, failures, &finding.failed, &budget);
         if (finding.verdict == FAILOVER_SAFE && all.count) {
             const bool has_spares = exposure_has_spares(&exposure, &budget);
             cr_assert(is_safe || !has_spares, "" REPLAY, seed);

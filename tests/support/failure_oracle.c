@@ -12,7 +12,8 @@ static struct tags some_tags(struct rng *rng, double chance)
                          rng_chance(rng, chance) ? 1 + rng_chance(rng, 0.25) : 0};
 }
 
-static void draw_nodes(struct failure_case *drawn, struct rng *rng, size_t count, double rule_chance)
+static void draw_nodes(struct failure_case *drawn, struct rng *rng, size_t count,
+                       double rule_chance)
 {
     const int64_t spread = rng_chance(rng, 0.5) ? 0 : 6;
     const uint64_t zone_count = 2 + rng_below(rng, count - 1);
@@ -56,7 +57,8 @@ static bool may_join(const struct failure_case *drawn, const uint32_t *homes, ui
     return true;
 }
 
-static void draw_tasks(struct failure_case *drawn, struct rng *rng, size_t count, double rule_chance)
+static void draw_tasks(struct failure_case *drawn, struct rng *rng, size_t count,
+                       double rule_chance)
 {
     struct cluster *cluster = &drawn->pool.cluster;
     const int64_t least = rng_between(rng, 0, 5), most = least + rng_between(rng, 2, 7);
@@ -81,7 +83,8 @@ static void draw_tasks(struct failure_case *drawn, struct rng *rng, size_t count
             cluster->task_count--;
             continue;
         }
-        drawn->together[t] = (struct membership){follows ? drawn->together[t - 1].first : t, NO_TASK};
+        drawn->together[t] =
+            (struct membership){follows ? drawn->together[t - 1].first : t, NO_TASK};
         if (follows)
             drawn->together[t - 1].next = t;
     }
@@ -162,7 +165,8 @@ static bool is_doomed(const struct attempt *attempt, size_t turn)
         for (uint32_t n = 0; n < cluster->machine_count; n++)
             short_milli[r] -= usable >> n & 1 ? cluster->machines[n].capacity_milli[r] : 0;
         for (uint32_t t = 0; t < cluster->task_count; t++)
-            short_milli[r] += usable >> attempt->homes[t] & 1 ? cluster->tasks[t].demand_milli[r] : 0;
+            short_milli[r] +=
+                usable >> attempt->homes[t] & 1 ? cluster->tasks[t].demand_milli[r] : 0;
         if (short_milli[r] > 0)
             return true;
     }
@@ -222,7 +226,8 @@ bool oracle_restarts(const struct failure_case *drawn, uint32_t failed_nodes, ui
     struct attempt attempt = {drawn, failed_nodes};
     memcpy(attempt.homes, cluster->homes, cluster->task_count * sizeof *attempt.homes);
     for (uint32_t t = 0; t < cluster->task_count; t++) {
-        if (!(failed_nodes >> cluster->homes[t] & 1) || cluster->tasks[t].pinned || left_out >> t & 1)
+        if (!(failed_nodes >> cluster->homes[t] & 1) || cluster->tasks[t].pinned ||
+            left_out >> t & 1)
             continue;
         size_t turn = attempt.count++;
         for (; turn && size_of(cluster, attempt.displaced[turn - 1]) < size_of(cluster, t); turn--)
@@ -257,7 +262,8 @@ void one_failure_open(struct one_failure *failure, const struct failure_case *dr
     struct restart *restart = &failure->restart;
     census_take(&failure->census, &drawn->question);
     failure->failed_nodes = (1U << failures) - 1;
-    *restart = (struct restart){failure->tasks, failure->survivors, .yardstick = &census->yardstick};
+    *restart =
+        (struct restart){failure->tasks, failure->survivors, .yardstick = &census->yardstick};
     for (size_t u = 0; u < census->unit_count; u++)
         if (census->sites[census->units[u].site].position < failures)
             failure->tasks[restart->task_count++] = census->units[u].task;
