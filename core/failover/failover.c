@@ -46,8 +46,9 @@ static struct finding judge(const struct census *census, uint32_t failures,
     return finding;
 }
 
-static struct failover_answer answer_with(const struct census *census, const struct finding *finding,
- const struct failover_budget *budget)
+static struct failover_answer answer_with(const struct census *census,
+                                          const struct finding *finding,
+                                          const struct failover_budget *budget)
 {
     struct failover_answer answer = {.verdict = finding->verdict,
                                      .proof = finding->proof,

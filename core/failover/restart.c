@@ -155,14 +155,21 @@ struct cluster restart_as_cluster(const struct restart *restart, size_t extra_co
     return cluster;
 }
 
-/* Lets the planner's packing search go on from the plan in hand. */
+/* Lets the planner's packing search go on from the plan in hand. It works hardest at lowering a
+ * cost, so stranded tasks get extra machines, each dearer than all the survivors together. */
 static bool repack(const struct restart *restart, uint32_t *targets, uint64_t work,
                    struct failover_budget *budget)
 {
     struct arena arena = {0};
-    const struct cluster cluster = restart_as_cluster(restart, 0, &arena, budget);
-    const struct rehearsal_terms terms = {
-        .seed = work, .work_budget = work, .max_migrations = UINT64_MAX, .horizon_hours = 1};
+    const int64_t floor_micro = (int64_t)restart->node_count;
+    const struct cluster cluster = restart_as_cluster(restart, restart->task_count, &arena, budget);
+    for (size_t n = 0; n < cluster.machine_count; n++)
+        cluster.machines[n].price_micro = n < restart->node_count ? 1 : floor_micro + 1;
+    const struct rehearsal_terms terms = {.seed = work,
+                                          .work_budget = work,
+                                          .max_migrations = UINT64_MAX,
+                                          .horizon_hours = 1,
+                                          .floor_micro = floor_micro};
     budget->spent += rehearse(&cluster, &terms, targets).work;
     arena_free(&arena);
     return plan_holds(restart, targets);

@@ -293,3 +293,28 @@ Test(failover, a_reservation_takes_room_and_does_not_restart)
     }
     failure_case_free(&drawn);
 }
+
+/* The survivors' room is cut into the tasks, so a plan exists and leaves almost nothing free. */
+Test(failover, finds_plans_that_fill_the_room)
+{
+    const struct seeds seeds = test_seeds(10);
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
+        struct rng rng = rng_from_seed(seed);
+        struct failure_case drawn;
+        small_pool_begin(&drawn.pool);
+        small_pool_add_node(&drawn.pool, 20000, 1)->state = NODE_CORDONED;
+        for (size_t n = 1; n < SMALL_NODES; n++) {
+            int64_t room_milli = 2;
+            for (size_t t = 0; t < 3; t++)
+                room_milli += small_pool_add_task(&drawn.pool, rng_between(&rng, 250, 500), 0)
+                                  ->demand_milli[0];
+            small_pool_add_node(&drawn.pool, room_milli, 1);
+        }
+        failure_case_ask(&drawn, 1);
+        struct failover_answer answer = failover_check(&drawn.question);
+        cr_assert_eq(answer.verdict, FAILOVER_SAFE, "%s" REPLAY,
+                     failover_verdict_name(answer.verdict), seed);
+        failover_answer_free(&answer);
+        failure_case_free(&drawn);
+    }
+}
