@@ -37,6 +37,9 @@ add_test(NAME kubernetes_sample
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kubernetes_sample.sh $<TARGET_FILE:colloc>)
 set_tests_properties(kubernetes_sample PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 
+add_test(NAME walkthrough COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh $<TARGET_FILE:colloc>)
+set_tests_properties(walkthrough PROPERTIES TIMEOUT 120)
+
 if(COLLOC_FUZZ)
   add_subdirectory(fuzz)
 endif()
