@@ -2,14 +2,21 @@
  *
  *     arrivals [POLICY...]
  *
- * A decision is timed with all that goes with it: a random task leaves, another arrives, a node is
- * chosen, and the index is brought up to date for both. Times are of the CPU. */
+ * Random tasks leave and new ones arrive. A decision is choosing a node, putting the task on it and
+ * bringing the index up to date. Times are of the CPU. */
 #include <stdio.h>
 #include <time.h>
 
 #include "core/arrivals/hosts.h"
 
-enum { SMALL = 100000, LARGE = 1000000, TIMED = 200000, SCANS = 200, LIFETIME_MS = 3600000 };
+enum {
+    SMALL = 100000,
+    LARGE = 1000000,
+    TIMED = 100000,
+    BATCH = 100,
+    SCANS = 20,
+    LIFETIME_MS = 3600000
+};
 
 struct mix {
     const char *name;
@@ -50,8 +57,14 @@ struct pool {
     uint32_t opened; /* no node from here on has been used */
 };
 
+/* A second. A turn is a departure and a decision. */
+struct rates {
+    double decisions, turns;
+};
+
 struct figures {
-    double rate, scan_rate, fill;
+    struct rates policy, scan;
+    double fill;
 };
 
 static double cpu_seconds(void)
@@ -88,31 +101,44 @@ static void arrive(struct pool *pool, size_t t, bool scans)
     pool->opened = MAX(pool->opened, node + 1);
 }
 
-/* Returns the turns a second. */
-static double churn(struct pool *pool, size_t turns, bool scans)
+/* Tasks leave and arrive a batch at a time, so that the two can be timed apart. */
+static struct rates churn(struct pool *pool, size_t turns, bool scans)
 {
     const struct cluster *cluster = &pool->cluster;
-    const double started = cpu_seconds();
-    for (size_t turn = 0; turn < turns; turn++) {
-        const size_t t = rng_below(&pool->rng, cluster->task_count);
-        const uint64_t now_ms = pool->turns++ * LIFETIME_MS / cluster->task_count;
+    const size_t batch = MIN(turns, BATCH), stride = cluster->task_count / batch;
+    double leaving = 0, arriving = 0;
+    for (size_t turn = 0; turn < turns; turn += batch, pool->turns += batch) {
+        const uint64_t now_ms = pool->turns * LIFETIME_MS / cluster->task_count;
+        size_t gone[BATCH];
+        const double started = cpu_seconds();
         hosts_expire_tokens(&pool->hosts, now_ms);
-        hosts_end(&pool->hosts, &cluster->tasks[t], cluster->homes[t], now_ms);
-        arrive(pool, t, scans);
+        for (size_t i = 0; i < batch; i++) {
+            const size_t t = gone[i] = i * stride + rng_below(&pool->rng, stride);
+            hosts_end(&pool->hosts, &cluster->tasks[t], cluster->homes[t], now_ms);
+        }
+        const double left = cpu_seconds();
+        for (size_t i = 0; i < batch; i++)
+            arrive(pool, gone[i], scans);
+        leaving += left - started;
+        arriving += cpu_seconds() - left;
     }
-    return (double)turns / (cpu_seconds() - started);
+    return (struct rates){(double)turns / arriving, (double)turns / (leaving + arriving)};
 }
 
-/* Of the first resource, on the nodes in use. */
+/* Of the fullest resource, on the nodes in use. */
 static double fill_of(const struct pool *pool)
 {
-    double capacity = 0, room = 0;
-    for (size_t n = 0; n < pool->opened; n++)
-        if (!snapshot_is_empty(&pool->hosts.nodes[n])) {
-            capacity += (double)pool->mix->capacity[0];
-            room += (double)pool->hosts.nodes[n].free_milli[0];
-        }
-    return 1 - room / capacity;
+    double most = 0;
+    for (size_t r = 0; r < pool->mix->resource_count; r++) {
+        double capacity = 0, room = 0;
+        for (size_t n = 0; n < pool->opened; n++)
+            if (!snapshot_is_empty(&pool->hosts.nodes[n])) {
+                capacity += (double)pool->mix->capacity[r];
+                room += (double)pool->hosts.nodes[n].free_milli[r];
+            }
+        most = MAX(most, 1 - room / capacity);
+    }
+    return most;
 }
 
 static struct figures measure(const struct mix *mix, const struct policy *policy, size_t count)
@@ -132,10 +158,11 @@ static struct figures measure(const struct mix *mix, const struct policy *policy
     pool.hosts = hosts_new(&pool.cluster, policy, 1);
     for (size_t t = 0; t < count; t++)
         arrive(&pool, t, false);
-    churn(&pool, count / 2, false);
+    churn(&pool, count / 4, false);
 
     struct figures figures = {churn(&pool, TIMED, false), .fill = fill_of(&pool)};
-    figures.scan_rate = pool.opened + SCANS < node_count ? churn(&pool, SCANS, true) : 0;
+    if (pool.opened + SCANS < node_count)
+        figures.scan = churn(&pool, SCANS, true);
     hosts_free(&pool.hosts);
     free(pool.cluster.machines);
     free(pool.cluster.tasks);
@@ -146,8 +173,8 @@ static struct figures measure(const struct mix *mix, const struct policy *policy
 int main(int count, char **arguments)
 {
     static char *usual[] = {"gss", "gss-m", "best-fit", NULL};
-    printf("%-12s %-10s %10s %10s %7s %10s %10s %7s %7s\n", "mix", "policy", "100k tasks",
-           "1M tasks", "slower", "scan 100k", "scan 1M", "fill", "at 1M");
+    printf("%-12s %-9s %8s %10s %7s %14s %7s %9s %6s\n", "mix", "policy", "tasks", "decisions",
+           "slower", "and departures", "slower", "scanning", "fill");
     for (size_t m = 0; m < COUNT_OF(mixes); m++)
         for (char **name = count > 1 ? arguments + 1 : usual; *name; name++) {
             const struct policy *policy = policy_named(*name);
@@ -155,12 +182,16 @@ int main(int count, char **arguments)
                 fprintf(stderr, "%s is not a policy\n", *name);
                 return 2;
             }
-            const struct figures small = measure(&mixes[m], policy, SMALL);
-            const struct figures large = measure(&mixes[m], policy, LARGE);
-            printf("%-12s %-10s %10.0f %10.0f %6.2fx %10.0f %10.0f %7.3f %7.3f\n", mixes[m].name,
-                   *name, small.rate, large.rate, small.rate / large.rate, small.scan_rate,
-                   large.scan_rate, small.fill, large.fill);
-            fflush(stdout);
+            struct rates first = {0};
+            for (size_t tasks = SMALL; tasks <= LARGE; tasks *= LARGE / SMALL) {
+                const struct figures got = measure(&mixes[m], policy, tasks);
+                first = tasks == SMALL ? got.policy : first;
+                printf("%-12s %-9s %8zu %10.0f %7.2f %14.0f %7.2f %9.0f %6.3f\n", mixes[m].name,
+                       *name, tasks, got.policy.decisions, first.decisions / got.policy.decisions,
+                       got.policy.turns, first.turns / got.policy.turns, got.scan.decisions,
+                       got.fill);
+                fflush(stdout);
+            }
         }
     return 0;
 }

@@ -4,11 +4,14 @@
 
 enum {
     GREEDY_EXPONENT_MILLI = 100,
-    /* With more lots than this, a search sees a window of each shelf, and ends once it has weighed
-     * a few lots that fit. Its time then no longer grows with the pool. */
-    MAX_LOTS_SEARCHED = 4096,
-    WINDOW = 256,
-    ENOUGH_WEIGHED = 8,
+
+    /* With more lots than these, a search is a sample, so that its time does not grow with the
+     * pool. It sees a window of a shelf, and weighs a few lots there. */
+    MOST_LOTS_WEIGHED = 256,
+    MOST_LOTS_SCANNED = 4096,
+    WINDOW = 64,
+    WEIGHED_A_SHELF = 2,
+    ENOUGH_WEIGHED = 6, /* if the best of them does not raise the sum */
 };
 
 /* Lower is better. */
@@ -133,24 +136,33 @@ static void weigh(struct search *search, const struct lot *lot)
     }
 }
 
-static bool has_seen_enough(const struct search *search, bool samples)
+static size_t next_with_room(const sketch *rooms, size_t at, size_t end, sketch demand)
 {
-    return samples && search->node != NO_NODE && search->weighed >= ENOUGH_WEIGHED;
+    while (at < end && !sketch_covers(rooms[at], demand))
+        at++;
+    return at;
+}
+
+/* Weighs the lots in a stretch of a shelf, until it has a host and has weighed `most` in all. */
+static void search_stretch(struct search *search, const struct shelf *shelf, size_t at, size_t end,
+                           size_t most)
+{
+    while ((search->node == NO_NODE || search->weighed < most) &&
+           (at = next_with_room(shelf->rooms.items, at, end, search->demand.sketch)) < end)
+        weigh(search, &search->chooser->lots.all.items[shelf->lots.items[at++]]);
 }
 
 static void search_shelf(struct search *search, const struct shelf *shelf, bool samples)
 {
-    const size_t count = samples ? MIN(shelf->rooms.count, WINDOW) : shelf->rooms.count;
-    const size_t passed_over = shelf->rooms.count - count;
-    const size_t first = passed_over ? rng_below(&search->chooser->rng, passed_over + 1) : 0;
-    const sketch *rooms = shelf->rooms.items, demand = search->demand.sketch;
-    for (size_t at = first; at < first + count; at++) {
-        if (!sketch_covers(rooms[at], demand))
-            continue;
-        weigh(search, &search->chooser->lots.all.items[shelf->lots.items[at]]);
-        if (has_seen_enough(search, samples))
-            return;
+    const size_t count = shelf->rooms.count;
+    if (!samples || count <= WEIGHED_A_SHELF) {
+        search_stretch(search, shelf, 0, count, SIZE_MAX);
+        return;
     }
+    const size_t first = rng_below(&search->chooser->rng, count), end = first + MIN(count, WINDOW);
+    const size_t most = search->weighed + WEIGHED_A_SHELF;
+    search_stretch(search, shelf, first, MIN(end, count), most);
+    search_stretch(search, shelf, 0, MAX(end, count) - count, most);
 }
 
 static void search_in_use(struct search *search, bool samples)
@@ -163,12 +175,15 @@ static void search_in_use(struct search *search, bool samples)
         return;
     }
     for (size_t grade = search->demand.grade; grade < GRADE_COUNT; grade++) {
-        if (chooser->lots.shelves[grade].lots.count == 0)
-            continue;
         search_shelf(search, &chooser->lots.shelves[grade], samples);
-        if (has_seen_enough(search, samples) ||
-            (search->node != NO_NODE && chooser->policy.weight == STOCK_IGNORED))
+        if (search->node == NO_NODE)
+            continue;
+        if (chooser->policy.weight == STOCK_IGNORED ||
+            (samples && search->weighed >= ENOUGH_WEIGHED && search->rank.rise <= 0))
             return;
+        /* The best may be roomy, so a sample goes on to the last shelf, in lengthening strides. */
+        if (samples)
+            grade += rng_below(&chooser->rng, search->weighed);
     }
 }
 
@@ -176,7 +191,9 @@ static void search_lots(struct search *search)
 {
     const struct lots *lots = &search->chooser->lots;
     const struct shelf *empty = &lots->shelves[EMPTY_SHELF];
-    const bool samples = lots->by_key.count - empty->lots.count > MAX_LOTS_SEARCHED;
+    const bool has_weights = search->chooser->policy.weight != STOCK_IGNORED;
+    const bool samples = lots->by_key.count - empty->lots.count >
+                         (has_weights ? MOST_LOTS_WEIGHED : MOST_LOTS_SCANNED);
     search_in_use(search, samples);
     /* Opening a node never lowers the sum, and loses a tie. */
     if (search->node == NO_NODE || search->rank.rise > 0)

@@ -10,7 +10,8 @@
  *
  * Departures from the paper. Ties go to the tightest fit. A token never travels: it is kept only if
  * GSS would put it back where it was, and otherwise the next arrival takes the better place. Its
- * time-out is fixed. Once nodes are in over 4,096 different states, a sample is searched. */
+ * time-out is fixed. Once nodes are in over 256 different states, or 4,096 for best fit, a sample
+ * of them is searched. */
 #pragma once
 
 #include "base/rng.h"

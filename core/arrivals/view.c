@@ -107,8 +107,8 @@ void chooser_see(struct chooser *chooser, uint32_t node, const struct look *look
         room_milli[r] = look->snapshot->free_milli[r] - held_milli;
     }
     const struct bulk room = sizes_bulk(&chooser->units, chooser->resource_count, room_milli);
-    /* A node that has just emptied is the next to be used, so that the others can stay off. */
-    lots_add(&chooser->lots, node, look, room_milli, &room, was_in_use && !look->type_count);
+    /* The node that changed last is the next to be used, so that idle ones can stay off. */
+    lots_add(&chooser->lots, node, look, room_milli, &room, was_in_use || look->type_count);
     if (look->type_count)
         set_in_use(chooser, node, room.sketch);
 }

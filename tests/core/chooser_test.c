@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "core/arrivals/chooser.h"
+#include "core/arrivals/hosts.h"
 #include "core/arrivals/power.h"
 #include "core/arrivals/sizes.h"
 #include "tests/support/seeds.h"
@@ -9,89 +9,33 @@
 
 TestSuite(chooser, .timeout = 60);
 
-/* Nodes that tell a chooser of every change. */
-struct stage {
-    struct chooser *chooser;
-    struct snapshot *nodes;
-    struct tally *tallies;
-    size_t node_count;
-};
-
-static void show(struct stage *stage, uint32_t node)
+static uint32_t choose(struct hosts *hosts, const struct task *task)
 {
-    const struct look look = tally_look(&stage->tallies[node], &stage->nodes[node]);
-    chooser_see(stage->chooser, node, &look);
+    return chooser_choose(hosts->chooser, task, (struct excluded){0});
 }
 
-/* The cluster's tasks are not placed. */
-static struct stage stage_new(struct cluster *cluster, const char *policy)
-{
-    for (size_t t = 0; t < cluster->task_count; t++)
-        cluster->homes[t] = NO_NODE;
-    const struct scales scales = scales_of(cluster, WEIGHT_SUM);
-    struct stage stage = {chooser_new(policy_named(policy), &scales, 1), snapshots_new(cluster),
-                          alloc_zeroed(cluster->machine_count, sizeof(struct tally)),
-                          cluster->machine_count};
-    for (uint32_t n = 0; n < stage.node_count; n++)
-        show(&stage, n);
-    return stage;
-}
-
-static void stage_free(struct stage *stage)
-{
-    for (size_t n = 0; n < stage->node_count; n++)
-        tally_free(&stage->tallies[n]);
-    free(stage->tallies);
-    snapshots_destroy(&stage->nodes, stage->node_count);
-    chooser_destroy(&stage->chooser);
-}
-
-static void join(struct stage *stage, const struct task *task, uint32_t node)
-{
-    snapshot_add(&stage->nodes[node], task);
-    tally_add(&stage->tallies[node], &stage->nodes[node], chooser_type(stage->chooser, task));
-    show(stage, node);
-}
-
-static void leave(struct stage *stage, const struct task *task, uint32_t node, uint64_t expires_ms)
-{
-    const uint32_t type = chooser_type(stage->chooser, task);
-    snapshot_remove(&stage->nodes[node], task);
-    tally_remove(&stage->tallies[node], type);
-    show(stage, node);
-    if (chooser_wants_token(stage->chooser, node, task)) {
-        tally_keep_token(&stage->tallies[node], task, type, expires_ms);
-        show(stage, node);
-    }
-}
-
-static uint32_t choose(struct stage *stage, const struct task *task)
-{
-    return chooser_choose(stage->chooser, task, (struct excluded){0});
-}
-
-static size_t count_of_type(const struct stage *stage, const struct snapshot *node,
+static size_t count_of_type(const struct hosts *hosts, const struct snapshot *node,
                             const struct task *like)
 {
     size_t count = 0;
     VEC_EACH(task, &node->residents)
-        count += chooser_type(stage->chooser, *task) == chooser_type(stage->chooser, like);
+        count += chooser_type(hosts->chooser, *task) == chooser_type(hosts->chooser, like);
     return count;
 }
 
 /* The paper's X, by comparing this node with every other. */
-static double stock_of(const struct stage *stage, const struct snapshot *node)
+static double stock_of(const struct hosts *hosts, const struct snapshot *node)
 {
     double stock = 0;
-    for (size_t n = 0; n < stage->node_count && node->residents.count; n++) {
-        const struct snapshot *other = &stage->nodes[n];
+    for (size_t n = 0; n < hosts->node_count && node->residents.count; n++) {
+        const struct snapshot *other = &hosts->nodes[n];
         bool same = other->machine->state == NODE_ON &&
                     other->machine->price_micro == node->machine->price_micro &&
                     machine_covers(other->machine, node->machine, node->resource_count) &&
                     machine_covers(node->machine, other->machine, node->resource_count) &&
                     other->residents.count == node->residents.count;
         VEC_EACH(task, &node->residents)
-            same = same && count_of_type(stage, node, *task) == count_of_type(stage, other, *task);
+            same = same && count_of_type(hosts, node, *task) == count_of_type(hosts, other, *task);
         stock += same;
     }
     return stock;
@@ -104,36 +48,36 @@ static double weight_in_paper(const struct policy *policy, double stock, double 
     return policy->weight == STOCK_POWER ? pow(stock, 0.1) : fmin(1, stock / pow(task_count, 0.6));
 }
 
-static double rise_in_paper(const struct stage *stage, const struct policy *policy,
+static double rise_in_paper(const struct hosts *hosts, const struct policy *policy,
                             const struct snapshot *node, const struct task *task)
 {
     double task_count = 0;
-    for (size_t n = 0; n < stage->node_count; n++)
-        task_count += (double)stage->nodes[n].residents.count;
+    for (size_t n = 0; n < hosts->node_count; n++)
+        task_count += (double)hosts->nodes[n].residents.count;
     struct snapshot next = snapshot_copy(node);
     snapshot_add(&next, task);
-    const double rise = weight_in_paper(policy, stock_of(stage, &next), task_count) -
-                        weight_in_paper(policy, stock_of(stage, node), task_count);
+    const double rise = weight_in_paper(policy, stock_of(hosts, &next), task_count) -
+                        weight_in_paper(policy, stock_of(hosts, node), task_count);
     snapshot_free(&next);
     return rise * (double)node->machine->price_micro;
 }
 
-static void check_choice(const struct stage *stage, const struct policy *policy,
+static void check_choice(const struct hosts *hosts, const struct policy *policy,
                          const struct scales *scales, const struct task *task, uint32_t excluded,
                          uint32_t choice, uint64_t seed)
 {
     cr_assert_neq(choice, excluded, "%s" REPLAY, policy->name, seed);
-    const struct snapshot *chosen = choice == NO_NODE ? NULL : &stage->nodes[choice];
+    const struct snapshot *chosen = choice == NO_NODE ? NULL : &hosts->nodes[choice];
     cr_assert(!chosen || snapshot_admit(chosen, task).kind == REFUSAL_NONE, REPLAY, seed);
-    for (uint32_t n = 0; n < stage->node_count; n++) {
-        const struct snapshot *other = &stage->nodes[n];
+    for (uint32_t n = 0; n < hosts->node_count; n++) {
+        const struct snapshot *other = &hosts->nodes[n];
         if (n == excluded || snapshot_admit(other, task).kind != REFUSAL_NONE)
             continue;
         cr_assert(chosen, "%s passed over node %u" REPLAY, policy->name, n, seed);
         if (policy->keeps_tokens)
             continue;
         const double gap =
-            rise_in_paper(stage, policy, other, task) - rise_in_paper(stage, policy, chosen, task);
+            rise_in_paper(hosts, policy, other, task) - rise_in_paper(hosts, policy, chosen, task);
         cr_assert_gt(gap, -1e-5, "%s: node %u is better" REPLAY, policy->name, n, seed);
         if (gap != 0)
             continue;
@@ -159,27 +103,30 @@ static void come_and_go(const struct policy *policy, uint64_t seed)
         memcpy(pool.tasks[t].demand_milli, pool.tasks[t % 3].demand_milli,
                sizeof pool.tasks[t].demand_milli);
     const struct scales scales = scales_of(&pool.cluster, WEIGHT_SUM);
-    struct stage stage = stage_new(&pool.cluster, policy->name);
+    struct policy brief = *policy;
+    brief.token_timeout_ms = 10;
+    for (size_t t = 0; t < pool.cluster.task_count; t++)
+        pool.homes[t] = NO_NODE;
+    struct hosts hosts = hosts_new(&pool.cluster, &brief, 1);
     for (uint64_t now_ms = 0; now_ms < 80 && pool.cluster.task_count; now_ms++) {
         const struct task *task = &pool.tasks[rng_below(&rng, pool.cluster.task_count)];
         uint32_t *home = &pool.homes[task->id];
-        const uint32_t node = (uint32_t)rng_below(&rng, stage.node_count);
-        if (tally_expire(&stage.tallies[node], now_ms))
-            show(&stage, node);
+        const uint32_t node = (uint32_t)rng_below(&rng, hosts.node_count);
+        hosts_expire_tokens(&hosts, now_ms);
         if (*home != NO_NODE) {
-            leave(&stage, task, *home, now_ms + 10);
+            hosts_end(&hosts, task, *home, now_ms);
             *home = NO_NODE;
             continue;
         }
-        *home = chooser_choose(stage.chooser, task, (struct excluded){&node, 1});
-        check_choice(&stage, policy, &scales, task, node, *home, seed);
+        *home = chooser_choose(hosts.chooser, task, (struct excluded){&node, 1});
+        check_choice(&hosts, policy, &scales, task, node, *home, seed);
         if (*home != NO_NODE)
-            join(&stage, task, *home);
+            hosts_add(&hosts, task, *home);
     }
-    for (uint32_t n = 0; n < stage.node_count; n++)
-        chooser_forget(stage.chooser, n);
-    cr_assert_eq(chooser_configuration_count(stage.chooser), 0, REPLAY, seed);
-    stage_free(&stage);
+    for (uint32_t n = 0; n < hosts.node_count; n++)
+        chooser_forget(hosts.chooser, n);
+    cr_assert_eq(chooser_configuration_count(hosts.chooser), 0, REPLAY, seed);
+    hosts_free(&hosts);
 }
 
 Test(chooser, chooses_as_the_formulas_do_on_mixed_pools_with_rules)
@@ -199,25 +146,25 @@ Test(chooser, a_token_draws_its_type_keeps_others_off_and_never_makes_a_task_wai
     const struct task *six = small_pool_add_task(&pool, 6, 0);
     const struct task *four = small_pool_add_task(&pool, 4, 0);
     const struct task *three = small_pool_add_task(&pool, 3, 0);
-    struct stage stage = stage_new(&pool.cluster, "gss-m");
-    join(&stage, six, 0);
-    join(&stage, four, 0);
-    leave(&stage, four, 0, 50);
-    cr_assert_eq(stage.tallies[0].tokens.count, 1);
-    cr_assert_eq(choose(&stage, four), 0);
-    cr_assert_eq(choose(&stage, three), 1);
-    cr_assert_eq(chooser_choose(stage.chooser, three, (struct excluded){&(uint32_t){1}, 1}), 0);
+    struct hosts hosts = hosts_new(&pool.cluster, policy_named("gss-m"), 1);
+    hosts_add(&hosts, six, 0);
+    hosts_add(&hosts, four, 0);
+    hosts_end(&hosts, four, 0, 50);
+    cr_assert_eq(hosts.tallies[0].tokens.count, 1);
+    cr_assert_eq(choose(&hosts, four), 0);
+    cr_assert_eq(choose(&hosts, three), 1);
+    cr_assert_eq(chooser_choose(hosts.chooser, three, (struct excluded){&(uint32_t){1}, 1}), 0);
 
-    cr_assert_not(tally_expire(&stage.tallies[0], 49));
-    cr_assert(tally_expire(&stage.tallies[0], 50));
-    show(&stage, 0);
-    cr_assert_eq(choose(&stage, three), 0);
+    hosts_expire_tokens(&hosts, 49 + USUAL_TOKEN_TIMEOUT_MS);
+    cr_assert_eq(choose(&hosts, three), 1);
+    hosts_expire_tokens(&hosts, 50 + USUAL_TOKEN_TIMEOUT_MS);
+    cr_assert_eq(choose(&hosts, three), 0);
 
-    join(&stage, four, 0);
-    leave(&stage, four, 0, 100);
-    join(&stage, three, 0);
-    cr_assert_eq(stage.tallies[0].tokens.count, 0, "its room is gone");
-    stage_free(&stage);
+    hosts_add(&hosts, four, 0);
+    hosts_end(&hosts, four, 0, 100 + USUAL_TOKEN_TIMEOUT_MS);
+    hosts_add(&hosts, three, 0);
+    cr_assert_eq(hosts.tallies[0].tokens.count, 0, "its room is gone");
+    hosts_free(&hosts);
 }
 
 Test(chooser, finds_the_one_node_with_room_among_too_many_to_search)
@@ -227,16 +174,16 @@ Test(chooser, finds_the_one_node_with_room_among_too_many_to_search)
     struct task *tasks = alloc_zeroed(COUNT, sizeof *tasks);
     for (int n = 0; n < COUNT; n++)
         cluster.machines[n] = (struct machine){1, .capacity_milli = {SIDE, SIDE}};
-    struct stage stage = stage_new(&cluster, "gss");
+    struct hosts hosts = hosts_new(&cluster, policy_named("gss"), 1);
     for (uint32_t n = 0; n < COUNT; n++) {
         tasks[n] = (struct task){.demand_milli = {SIDE / 2 + 50 * n, SIDE / 2 - 50 * n}};
-        join(&stage, &tasks[n], n);
+        hosts_add(&hosts, &tasks[n], n);
     }
     for (uint32_t n = 0; n < COUNT; n += 97) {
         const struct task match = {.demand_milli = {SIDE / 2 - 50 * n, SIDE / 2 + 50 * n}};
-        cr_assert_eq(choose(&stage, &match), n);
+        cr_assert_eq(choose(&hosts, &match), n);
     }
-    stage_free(&stage);
+    hosts_free(&hosts);
     free(tasks);
     free(cluster.machines);
 }
