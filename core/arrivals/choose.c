@@ -28,7 +28,7 @@ struct search {
     struct excluded excluded;
     uint32_t type;
     struct bulk demand;
-    bool overrides_tokens;
+    bool trusts_lots; /* room is taken for admission, and only the winner is asked */
     size_t weighed;
     uint32_t node; /* the best so far, */
     struct rank rank;
@@ -55,12 +55,15 @@ static bool is_excluded(const struct search *search, uint32_t node)
 
 static struct refusal refusal_of(const struct search *search, uint32_t node)
 {
-    const struct seen *seen = &search->chooser->nodes.items[node];
-    if (seen->held_milli && !search->overrides_tokens)
-        for (uint32_t r = 0; r < seen->snapshot->resource_count; r++)
-            if (search->task->demand_milli[r] > seen->snapshot->free_milli[r] - seen->held_milli[r])
-                return (struct refusal){.kind = REFUSAL_ROOM};
-    return snapshot_admit(seen->snapshot, search->task);
+    return snapshot_admit(search->chooser->nodes.items[node].snapshot, search->task);
+}
+
+static bool has_room(const struct search *search, const struct lot *lot)
+{
+    for (size_t r = 0; r < search->chooser->resource_count; r++)
+        if (search->task->demand_milli[r] > lot->room_milli[r])
+            return false;
+    return true;
 }
 
 static bool may_host(const void *search, uint32_t node)
@@ -125,11 +128,13 @@ static struct rank rank_of(const struct search *search, const struct lot *lot)
 
 static void weigh(struct search *search, const struct lot *lot)
 {
+    if (!has_room(search, lot))
+        return;
     const struct rank rank = rank_of(search, lot);
     search->weighed++;
     if (search->node != NO_NODE && !ranks_before(&rank, &search->rank))
         return;
-    const uint32_t node = host_in(search, lot);
+    const uint32_t node = search->trusts_lots ? lot->first_node : host_in(search, lot);
     if (node != NO_NODE) {
         search->node = node;
         search->rank = rank;
@@ -187,7 +192,7 @@ static void search_in_use(struct search *search, bool samples)
     }
 }
 
-static void search_lots(struct search *search)
+static void search_shelves(struct search *search)
 {
     const struct lots *lots = &search->chooser->lots;
     const struct shelf *empty = &lots->shelves[EMPTY_SHELF];
@@ -200,6 +205,20 @@ static void search_lots(struct search *search)
         search_shelf(search, empty, false);
     if (search->node == NO_NODE && samples)
         search_in_use(search, false);
+}
+
+/* A node's snapshot is seldom in the cache, and for most tasks room is all that matters. */
+static void search_lots(struct search *search)
+{
+    const struct task *task = search->task;
+    search->trusts_lots = !task->needs.count && !task->apart.count && !search->excluded.count;
+    search_shelves(search);
+    if (search->node == NO_NODE || may_host(search, search->node))
+        return;
+    search->trusts_lots = false;
+    search->node = NO_NODE;
+    search->weighed = 0;
+    search_shelves(search);
 }
 
 static uint32_t smallest_empty(const struct search *search)
@@ -222,12 +241,11 @@ static uint32_t smallest_empty(const struct search *search)
 }
 
 /* A holder of this type of token that has true room for the task. */
-static uint32_t holder_of(struct search search, size_t type)
+static uint32_t holder_of(const struct search *search, size_t type)
 {
-    search.overrides_tokens = true;
-    if (type < search.chooser->holders.count)
-        VEC_EACH(node, &search.chooser->holders.items[type])
-            if (may_host(&search, *node))
+    if (type < search->chooser->holders.count)
+        VEC_EACH(node, &search->chooser->holders.items[type])
+            if (may_host(search, *node))
                 return *node;
     return NO_NODE;
 }
@@ -254,11 +272,11 @@ uint32_t chooser_choose(struct chooser *chooser, const struct task *task, struct
 {
     struct search search = search_begin(chooser, task, excluded);
     search.node =
-        chooser->policy.spreads ? smallest_empty(&search) : holder_of(search, search.type);
+        chooser->policy.spreads ? smallest_empty(&search) : holder_of(&search, search.type);
     if (search.node == NO_NODE)
         search_lots(&search);
     for (size_t type = 0; search.node == NO_NODE && type < chooser->holders.count; type++)
-        search.node = holder_of(search, type);
+        search.node = holder_of(&search, type);
     return search.node;
 }
 
@@ -268,7 +286,7 @@ bool chooser_wants_token(struct chooser *chooser, uint32_t node, const struct ta
     if (!chooser->policy.keeps_tokens || !lot)
         return false;
     struct search search = search_begin(chooser, task, (struct excluded){0});
-    if (!may_host(&search, node))
+    if (!has_room(&search, lot) || !may_host(&search, node))
         return false;
     const struct rank here = rank_of(&search, lot);
     search_lots(&search);

@@ -27,8 +27,8 @@ void chooser_destroy(struct chooser **chooser);
 uint32_t chooser_type(const struct chooser *chooser, const struct task *task);
 
 /* This node now looks like this. Nodes are positions in the caller's own table, and their order is
- * first fit's. Types are below TYPE_COUNT, and each is listed once. The snapshot and the held room
- * are borrowed, and must stay where they are until the node is next seen or is forgotten. */
+ * first fit's. Types are below TYPE_COUNT, and each is listed once. The snapshot is
+ * borrowed, and must stay where it is until the node is next seen or is forgotten. */
 void chooser_see(struct chooser *chooser, uint32_t node, const struct look *look);
 void chooser_forget(struct chooser *chooser, uint32_t node);
 

@@ -67,12 +67,13 @@ void lots_add(struct lots *lots, uint32_t node, const struct look *look, const i
     const uint32_t id = id_index_get(&lots->by_key, key);
     id_index_put(&lots->stocks, configuration, lots_stock(lots, configuration) + 1);
     if (id == INDEX_NONE) {
-        const struct lot lot = {.key = key,
-                                .configuration = configuration,
-                                .price_micro = look->snapshot->machine->price_micro,
-                                .room = room->weight,
-                                .first_node = node,
-                                .shelf = look->type_count ? room->grade : EMPTY_SHELF};
+        struct lot lot = {.key = key,
+                          .configuration = configuration,
+                          .price_micro = look->snapshot->machine->price_micro,
+                          .room = room->weight,
+                          .first_node = node,
+                          .shelf = look->type_count ? room->grade : EMPTY_SHELF};
+        memcpy(lot.room_milli, room_milli, look->snapshot->resource_count * sizeof *room_milli);
         links[node] = (struct lot_link){open_lot(lots, lot, room->sketch), node, node};
         return;
     }

@@ -17,6 +17,7 @@ struct lot {
     int64_t room; /* as a weight */
     uint32_t first_node;
     uint32_t shelf, position;
+    int64_t room_milli[MAX_RESOURCES]; /* less what tokens hold */
 };
 
 struct shelf {

@@ -91,7 +91,6 @@ void chooser_see(struct chooser *chooser, uint32_t node, const struct look *look
     const bool was_in_use = seen->task_count > 0 || seen->holdings.count > 0;
     chooser_forget(chooser, node);
     seen->snapshot = look->snapshot;
-    seen->held_milli = look->held_milli;
     for (size_t i = 0; i < look->type_count; i++) {
         seen->task_count += look->types[i].tasks;
         if (look->types[i].tokens)

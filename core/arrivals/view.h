@@ -12,7 +12,6 @@ struct holding {
 
 struct seen {
     const struct snapshot *snapshot; /* NULL if the node is unknown */
-    const int64_t *held_milli;
     uint64_t task_count;
     VEC(struct holding) holdings;
 };
