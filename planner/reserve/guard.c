@@ -1,10 +1,10 @@
 /* Asking after each of 10,000 deals would take too long. So a run of deals is first judged by its
  * envelope, in which each node holds every task that it holds at any time in the run. That has less
  * room and more to restart than any of those moments, so if it is safe they all are. If it is not,
- * the run is halved. Emptied nodes pile up as a plan goes on, so the runs soon grow long. */
+ * a shorter run is tried. Emptied nodes pile up as a plan goes on, so the runs soon grow long. */
 #include "planner/reserve/guard.h"
 
-enum { QUESTIONS_TO_GUARD = 400, QUESTIONS_TO_RELEASE = 4 };
+enum { GROWTH = 4, QUESTIONS_TO_GUARD = 100, QUESTIONS_TO_RELEASE = 4 };
 
 struct guard {
     struct safety *safety;
@@ -52,16 +52,19 @@ static bool envelope_is_safe(struct guard *guard, size_t first, size_t last)
     return is_safe;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): it halves */
-static void prove_run(struct guard *guard, size_t first, size_t last)
+/* Judges the moments before the end, for as long as the work lasts. */
+static void prove_moments(struct guard *guard, size_t end)
 {
-    if (envelope_is_safe(guard, first, last)) {
-        for (size_t d = first; d <= last; d++)
-            guard->is_safe[d] = true;
-    } else if (first < last && guard->safety->work < guard->last_work) {
-        const size_t middle = first + (last - first) / 2;
-        prove_run(guard, first, middle);
-        prove_run(guard, middle + 1, last);
+    for (size_t first = 0, length = 1; first < end && guard->safety->work < guard->last_work;) {
+        length = MIN(length, end - first);
+        if (envelope_is_safe(guard, first, first + length - 1)) {
+            for (size_t i = 0; i < length; i++)
+                guard->is_safe[first++] = true;
+            length *= GROWTH;
+        } else {
+            first += length == 1;
+            length = (length + GROWTH - 1) / GROWTH;
+        }
     }
 }
 
@@ -73,10 +76,7 @@ size_t guard_join_deals(struct safety *safety, struct course *course)
                           alloc_copy(cluster->homes, cluster->task_count * sizeof *guard.homes),
                           .is_safe = alloc_zeroed(deals->count + 1, sizeof *guard.is_safe),
                           .last_work = safety_allow(safety, QUESTIONS_TO_GUARD)};
-    if (deals->count > 0)
-        prove_run(&guard, 0, 0);
-    if (deals->count > 1)
-        prove_run(&guard, 1, deals->count - 1);
+    prove_moments(&guard, deals->count);
     guard.is_safe[deals->count] = true;
 
     size_t safe_after = 0;

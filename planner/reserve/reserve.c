@@ -58,6 +58,9 @@ static bool offer(struct reserving *reserving, struct course course)
 static bool offer_prefix(struct reserving *reserving, const struct course *whole, size_t deal_count)
 {
     struct safety *safety = reserving->safety;
+    if (reserving->best.kept && reserving->best.fault_count <= whole->fault_count &&
+        !safety_goes_on(safety))
+        return false;
     struct course course = course_prefix(safety, whole, deal_count);
     struct course at_best = course;
     at_best.kept = &(bool){true};
@@ -177,14 +180,16 @@ static void pack_within(struct reserving *reserving, const bool *allowed, int128
     free(confined.machines);
 }
 
+static void try_equal_zones(struct reserving *reserving, const struct course *plain)
+{
+    bool *allowed = confine_by_domain(reserving->safety, plain->homes);
+    pack_within(reserving, allowed, plain->cost_micro);
+    free(allowed);
+}
+
 static void try_confines(struct reserving *reserving, const struct course *plain)
 {
     struct safety *safety = reserving->safety;
-    if (safety->options->domains) {
-        bool *allowed = confine_by_domain(safety, plain->homes);
-        pack_within(reserving, allowed, plain->cost_micro);
-        free(allowed);
-    }
     uint32_t *placement = safety_placement_of(safety, plain->homes);
     const int128 gap_micro =
         safety->cluster->task_count <= SMALL_TASK_COUNT
@@ -224,7 +229,7 @@ static void try_repairs(struct reserving *reserving, const uint32_t *start, cons
     const bool is_needed = !reserving->best.kept;
     const struct spread_terms terms = {
         NULL, REPAIR_STEPS, safety_allow(safety, is_needed ? REPAIR_STEPS : QUESTIONS_TO_SPREAD)};
-    if (safety_holds(safety, start, NULL))
+    if (!safety_goes_on(safety) || safety_holds(safety, start, NULL))
         return;
     for (int i = 0; i < REPAIR_TRIES; i++) {
         try_spreading(reserving, start, &terms);
@@ -237,7 +242,7 @@ static void try_fewer_migrations(struct reserving *reserving, const uint32_t *st
 {
     struct safety *safety = reserving->safety;
     const struct course *best = &reserving->best;
-    if (!best->kept || best->schedule.migrations == 0)
+    if (!best->kept || best->schedule.migrations == 0 || !safety_goes_on(safety))
         return;
     offer_on(reserving, best->placement, best->kept);
     bool *const sets[] = {trade_for_busiest(safety, best->kept),
@@ -310,6 +315,8 @@ struct course reserve_plan(struct safety *safety, struct search_result *found, i
     if (plain.fault_count == 0)
         reserving.floor_micro = floor_of_safety(safety, found->placement, floor_micro);
 
+    if (safety->options->domains)
+        try_equal_zones(&reserving, &plain);
     offer_course(&reserving, &whole);
     if (safety_goes_on(safety) && may_cost_less(&reserving, 0))
         try_confines(&reserving, &plain);

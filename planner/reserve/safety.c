@@ -8,7 +8,7 @@ enum {
     ALLOWANCE_FOR_EACH = 1500000, /* of those */
     WORK_TO_ASK = 5000,
     WORK_TO_LIST = 150, /* one task or node */
-    LEAST_WORK_TO_ANSWER = 20000000,
+    LEAST_WORK_TO_ANSWER = 4000000,
     WORK_TO_ANSWER = 20000, /* for each task */
 };
 

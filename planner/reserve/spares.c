@@ -4,7 +4,7 @@
  * second counts on the room that is spread over the nodes in use, and so may need no spare. */
 #include "planner/reserve/spares.h"
 
-enum { SAMPLE_TASKS = 48, QUESTIONS_TO_ADD = 60, QUESTIONS_TO_DROP = 20 };
+enum { SAMPLE_TASKS = 48, QUESTIONS_TO_ADD = 30, QUESTIONS_TO_DROP = 20, HASTY_STEPS = 6 };
 
 typedef VEC(uint32_t) node_list;
 
@@ -147,7 +147,8 @@ static void add_the_rest(struct choice *choice)
     }
 }
 
-/* Ends safe, provided that keeping every node is. The steps double once questions grow dear. */
+/* Ends safe, provided that keeping every node is. Once questions grow dear, a few steps take all.
+ */
 static void add_as_needed(struct choice *choice)
 {
     struct safety *safety = choice->safety;
@@ -162,7 +163,7 @@ static void add_as_needed(struct choice *choice)
         }
         failover_answer_free(&answer);
         if (safety->work > last_work || !safety_goes_on(safety))
-            least_count *= 2;
+            least_count = 1 + choice->idle.count / HASTY_STEPS;
     }
 }
 
@@ -213,31 +214,49 @@ static node_list whole_spares(const struct choice *choice)
     return spares;
 }
 
-static void prefer_whole_spares(struct choice *choice)
+/* Empty unless they are proved to be enough. */
+static node_list safe_whole_spares(struct choice *choice)
 {
-    node_list whole = whole_spares(choice), needed = {0};
+    node_list whole = whole_spares(choice);
+    mark(choice, whole.items, whole.count, true);
+    const bool is_enough = whole.count > 0 && is_safe(choice);
+    mark(choice, whole.items, whole.count, false);
+    whole.count = is_enough ? whole.count : 0;
+    return whole;
+}
+
+static bool are_better(const struct choice *choice, const node_list *whole)
+{
     int128 saving_micro = 0;
+    size_t needed_count = 0;
     VEC_EACH(node, &choice->spares)
         if (choice->kept[*node])
-            vec_push(&needed, *node), saving_micro += price_of(choice, *node);
-    VEC_EACH(node, &whole)
+            needed_count++, saving_micro += price_of(choice, *node);
+    VEC_EACH(node, whole)
         saving_micro -= price_of(choice, *node);
-    if (saving_micro > 0 || (saving_micro == 0 && whole.count < needed.count)) {
-        mark(choice, needed.items, needed.count, false);
+    return saving_micro > 0 || (saving_micro == 0 && whole->count < needed_count);
+}
+
+/* False if not even all of them are enough. */
+static bool choose(struct choice *choice, const uint32_t *homes)
+{
+    node_list whole = safe_whole_spares(choice);
+    const bool is_possible = whole.count > 0 || safety_holds(choice->safety, homes, NULL);
+    const bool is_hasty = whole.count > 0 && !safety_goes_on(choice->safety);
+    if (is_possible && !is_hasty) {
+        add_as_needed(choice);
+        drop_needless(choice);
+    }
+    if (is_hasty || (whole.count > 0 && are_better(choice, &whole))) {
+        mark(choice, choice->spares.items, choice->spares.count, false);
         mark(choice, whole.items, whole.count, true);
-        if (!is_safe(choice)) {
-            mark(choice, whole.items, whole.count, false);
-            mark(choice, needed.items, needed.count, true);
-        }
     }
     vec_free(&whole);
-    vec_free(&needed);
+    return is_possible;
 }
 
 bool *spares_choose(struct safety *safety, const uint32_t *homes, const uint32_t *emptied_in)
 {
-    if (!safety_holds(safety, homes, NULL))
-        return NULL;
     const size_t count = safety->cluster->machine_count;
     struct choice choice = {safety, emptied_in, snapshots_placed(safety->cluster, homes),
                             .kept = alloc_zeroed(count, sizeof *choice.kept),
@@ -250,13 +269,11 @@ bool *spares_choose(struct safety *safety, const uint32_t *homes, const uint32_t
     }
     if (choice.idle.count)
         qsort_r(choice.idle.items, choice.idle.count, sizeof(uint32_t), cheapest_first, &choice);
-    add_as_needed(&choice);
-    drop_needless(&choice);
-    prefer_whole_spares(&choice);
+    const bool is_possible = choose(&choice, homes);
 
     snapshots_destroy(&choice.nodes, count);
     vec_free(&choice.idle);
     vec_free(&choice.spares);
     free(choice.domain_sizes);
-    return choice.kept;
+    return is_possible ? choice.kept : (free(choice.kept), NULL);
 }
