@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/failure_domains.h"
 #include "cli/mend.h"
 #include "cli/source.h"
 #include "cli/table.h"
@@ -19,9 +20,6 @@
 
 /* The rest are in the JSON. */
 enum { MOST_SHOWN = 8 };
-
-enum { DOMAIN_NODE, DOMAIN_ZONE };
-static const char *const domains[] = {"node", "zone", NULL};
 
 static const double work_per_second = 1e9, most_effort_seconds = 1e9;
 
@@ -180,24 +178,6 @@ static void describe_level(json_t *document, const struct inventory *inventory,
     failover_level_free(&level);
 }
 
-static bool check_zones(const struct request *request, const struct lineup *lineup,
-                        struct error *error)
-{
-    if (request->domain != DOMAIN_ZONE || !lineup->zoneless_count)
-        return true;
-    if (lineup->zoneless_count == lineup->node_count)
-        return error_set(error, ERROR_INPUT,
-                         "--domain zone: no node of %s has a zone; fill in a column `zone`, or use "
-                         "--domain node",
-                         request->source.nodes_path);
-    struct arena arena = {0};
-    terminal_note(
-        arena_format(&arena, "%s: each node with no zone counts as a zone of its own (%s)",
-                     request->source.nodes_path, counted(&arena, lineup->zoneless_count, "node")));
-    arena_free(&arena);
-    return true;
-}
-
 static size_t note_unplaced(const struct inventory *inventory)
 {
     size_t count = 0;
@@ -243,7 +223,7 @@ static bool answer(const struct request *request, const struct inventory *invent
     document_set(document, "options",
                  json_pack("{so ss so}", "failures",
                            seeks_level ? json_null() : document_count(request->failures), "domain",
-                           domains[request->domain], "effort",
+                           domain_name(request->domain), "effort",
                            document_seconds(request->effort_seconds)));
     document_set(document, "nodes", document_count(lineup->node_count));
     document_set(document, "tasks", document_count(inventory->cluster.task_count));
@@ -256,7 +236,7 @@ static bool answer(const struct request *request, const struct inventory *invent
     document_set(document, "pinned_tasks", failover_list_pinned(inventory, &question));
     document_set(document, "seconds", document_seconds(clock_now_seconds() - started_seconds));
     document_print(document, request->json, print_document);
-    const bool is_safe = check_verdict(document, domains[request->domain], error);
+    const bool is_safe = check_verdict(document, domain_name(request->domain), error);
     json_decref(document);
     return is_safe;
 }
@@ -268,7 +248,7 @@ bool command_failover(struct command_line *line, struct error *error)
     source_add_options(line, &request.source, &request.json);
     option_count(line, OPTION("failures", "K", "how many fail at once (default: find the most)"), 0,
                  MAX_NODES, &request.failures);
-    option_choice(line, OPTION("domain", "KIND", "what fails as one"), domains, &request.domain);
+    domain_add_option(line, &request.domain);
     option_seconds(line,
                    OPTION("effort", "SECONDS",
                           "of work before giving up (default: 30, or 5 to find the most)"),
@@ -280,7 +260,8 @@ bool command_failover(struct command_line *line, struct error *error)
             request.failures == LARGEST_PROVED ? level_effort_seconds : check_effort_seconds;
     if (done) {
         struct lineup lineup = lineup_of(&inventory);
-        done = check_zones(&request, &lineup, error) &&
+        done = (request.domain != DOMAIN_ZONE ||
+                domain_check_zones(&lineup, request.source.nodes_path, error)) &&
                answer(&request, &inventory, &lineup, started_seconds, error);
         lineup_free(&lineup);
     }
