@@ -44,6 +44,7 @@ struct failover_question {
     uint32_t failures;        /* of domains; more than there are means all */
     uint64_t work_budget;     /* a unit takes about a nanosecond */
     restart_refuter *refuter; /* optional: for the failures that a short search cannot settle */
+    bool skips_stranded;      /* for large domains, listing them takes longer than the verdict */
 };
 
 struct failover_answer {

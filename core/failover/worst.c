@@ -111,7 +111,7 @@ void worst_describe(const struct census *census, const position_list *failed,
             left_milli -= losses[*domain].amount_milli;
         answer->room_left_milli[r] = (int64_t)MAX(MIN(left_milli, INT64_MAX), -INT64_MAX);
     }
-    if (answer->verdict == FAILOVER_UNSAFE)
+    if (answer->verdict == FAILOVER_UNSAFE && !census->question->skips_stranded)
         list_stranded(census, is_down, &answer->stranded);
     free(losses);
     free(is_node_down);

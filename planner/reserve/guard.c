@@ -43,11 +43,7 @@ static bool envelope_is_safe(struct guard *guard, size_t first, size_t last)
                  t = merge_next_member(safety->merge, t))
                 is_safe &= add_once(&nodes[step->to], &cluster->tasks[t]);
     }
-    if (is_safe) {
-        struct failover_answer answer = safety_judge(safety, nodes, NULL, 1);
-        is_safe = answer.verdict == FAILOVER_SAFE;
-        failover_answer_free(&answer);
-    }
+    is_safe = is_safe && safety_holds_for(safety, nodes, NULL);
     snapshots_destroy(&nodes, cluster->machine_count);
     return is_safe;
 }

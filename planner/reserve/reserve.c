@@ -28,7 +28,6 @@ enum {
     REPAIR_STEPS = 300,
     SPREAD_STEPS = 60,
     QUESTIONS_TO_SPREAD = 10,
-    FINAL_EFFORT = 10,
 };
 
 struct reserving {
@@ -291,10 +290,10 @@ static void fall_back(struct reserving *reserving, const struct course *start)
 static void conclude(struct safety *safety, struct course *course, struct plan_failover *failover)
 {
     struct snapshot *nodes = snapshots_placed(safety->cluster, course->homes);
-    failover->answer = safety_judge(safety, nodes, course->kept, 1);
-    if (failover->answer.verdict == FAILOVER_UNKNOWN && safety_goes_on(safety)) {
+    failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_VERDICT);
+    if (failover->answer.verdict != FAILOVER_SAFE) {
         failover_answer_free(&failover->answer);
-        failover->answer = safety_judge(safety, nodes, course->kept, FINAL_EFFORT);
+        failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_FULL);
     }
     snapshots_destroy(&nodes, safety->cluster->machine_count);
     if (failover->answer.verdict == FAILOVER_SAFE) {

@@ -6,6 +6,8 @@
 enum {
     SMALL_COUNT = 150,            /* of tasks and nodes, */
     ALLOWANCE_FOR_EACH = 1500000, /* of those */
+    FULL_EFFORT = 10,
+    MOST_TASKS_TO_STRAND = 5000,
     WORK_TO_ASK = 5000,
     WORK_TO_LIST = 150, /* one task or node */
     LEAST_WORK_TO_ANSWER = 4000000,
@@ -65,8 +67,9 @@ static uint32_t *domains_among(const struct safety *safety, const struct snapsho
 }
 
 struct failover_answer safety_judge(struct safety *safety, const struct snapshot *nodes,
-                                    const bool *kept, uint64_t effort)
+                                    const bool *kept, enum depth depth)
 {
+    const uint64_t effort = depth == DEPTH_FULL ? FULL_EFFORT : 1;
     const struct cluster *cluster = safety->cluster;
     VEC(struct snapshot) present = {0};
     for (size_t n = 0; n < cluster->machine_count; n++)
@@ -82,7 +85,9 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
         .together = cluster->together,
         .failures = safety->options->failures,
         .work_budget = effort * (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * cluster->task_count),
-        .refuter = effort > 1 ? failover_lp_refutes : NULL};
+        .refuter = depth == DEPTH_FULL ? failover_lp_refutes : NULL,
+        .skips_stranded = depth == DEPTH_VERDICT || (depth == DEPTH_USUAL && domains &&
+                                                     cluster->task_count > MOST_TASKS_TO_STRAND)};
     struct failover_answer answer = failover_check(&question);
     for (size_t i = 0; present.items && i < answer.failed.count; i++)
         answer.failed.items[i] = present.items[answer.failed.items[i]].id;
@@ -95,16 +100,24 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
 struct failover_answer safety_ask(struct safety *safety, const uint32_t *homes, const bool *kept)
 {
     struct snapshot *nodes = snapshots_placed(safety->cluster, homes);
-    const struct failover_answer answer = safety_judge(safety, nodes, kept, 1);
+    const struct failover_answer answer = safety_judge(safety, nodes, kept, DEPTH_USUAL);
     snapshots_destroy(&nodes, safety->cluster->machine_count);
     return answer;
 }
 
-bool safety_holds(struct safety *safety, const uint32_t *homes, const bool *kept)
+bool safety_holds_for(struct safety *safety, const struct snapshot *nodes, const bool *kept)
 {
-    struct failover_answer answer = safety_ask(safety, homes, kept);
+    struct failover_answer answer = safety_judge(safety, nodes, kept, DEPTH_VERDICT);
     const bool holds = answer.verdict == FAILOVER_SAFE;
     failover_answer_free(&answer);
+    return holds;
+}
+
+bool safety_holds(struct safety *safety, const uint32_t *homes, const bool *kept)
+{
+    struct snapshot *nodes = snapshots_placed(safety->cluster, homes);
+    const bool holds = safety_holds_for(safety, nodes, kept);
+    snapshots_destroy(&nodes, safety->cluster->machine_count);
     return holds;
 }
 

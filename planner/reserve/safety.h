@@ -35,9 +35,16 @@ static inline uint32_t safety_domain(const struct safety *safety, uint32_t node)
 struct failover_answer safety_ask(struct safety *safety, const uint32_t *homes, const bool *kept);
 bool safety_holds(struct safety *safety, const uint32_t *homes, const bool *kept);
 
-/* The same, of a snapshot for each node, on this many times the usual work. */
+enum depth {
+    DEPTH_VERDICT, /* no stranded tasks */
+    DEPTH_USUAL,   /* nor these, for the zones of a large cluster */
+    DEPTH_FULL,    /* with more work, and with GLPK */
+};
+
+/* The same, of a snapshot for each node. */
 struct failover_answer safety_judge(struct safety *safety, const struct snapshot *nodes,
-                                    const bool *kept, uint64_t effort);
+                                    const bool *kept, enum depth depth);
+bool safety_holds_for(struct safety *safety, const struct snapshot *nodes, const bool *kept);
 
 /* A value of `work` that leaves room for about this many easy questions, and for many more if the
  * cluster is small. */

@@ -47,10 +47,19 @@ static void mark(struct choice *choice, const uint32_t *nodes, size_t count, boo
 
 static bool is_safe(struct choice *choice)
 {
-    struct failover_answer answer = safety_judge(choice->safety, choice->nodes, choice->kept, 1);
-    const bool holds = answer.verdict == FAILOVER_SAFE;
-    failover_answer_free(&answer);
-    return holds;
+    return safety_holds_for(choice->safety, choice->nodes, choice->kept);
+}
+
+/* What the survivors lack in all, as a weight. */
+static int128 weight_short(const struct choice *choice, const struct failover_answer *answer)
+{
+    const struct scales scales = scales_of(choice->safety->cluster, WEIGHT_SUM);
+    const int128 whole_weight = weight_of(&scales, scales.scale_milli);
+    int128 most = 0;
+    for (size_t r = 0; r < scales.resource_count; r++)
+        if (scales.scale_milli[r] > 0)
+            most = MAX(most, whole_weight * -answer->room_left_milli[r] / scales.scale_milli[r]);
+    return most;
 }
 
 /* Evenly spaced ones of the tasks that the failure strands, or may strand; and what all of those
@@ -67,6 +76,8 @@ static int128 sample_stranded(const struct choice *choice, const struct failover
     int128 weight = 0;
     VEC_EACH(task, &answer->stranded)
         weight += (*task)->weight;
+    if (answer->stranded.count == 0)
+        weight = weight_short(choice, answer);
     const size_t count = MIN(all->count, SAMPLE_TASKS);
     for (size_t i = 0; i < count; i++)
         vec_push(sample, all->items[i * all->count / count]);
@@ -155,7 +166,8 @@ static void add_as_needed(struct choice *choice)
     const uint64_t last_work = safety_allow(safety, QUESTIONS_TO_ADD);
     size_t least_count = 1;
     for (bool is_done = false; !is_done;) {
-        struct failover_answer answer = safety_judge(safety, choice->nodes, choice->kept, 1);
+        struct failover_answer answer =
+            safety_judge(safety, choice->nodes, choice->kept, DEPTH_USUAL);
         is_done = answer.verdict == FAILOVER_SAFE;
         if (!is_done && !add_for(choice, &answer, least_count)) {
             add_the_rest(choice);
