@@ -1,5 +1,5 @@
 # Draws rows of "system p tasks excess" as an SVG: a panel for each system, on logarithmic axes,
-# with the slope p - 1 of the theorems through each line's last point.
+# with the slope p - 1 of the theorems a little below each line.
 function x(panel, tasks) { return 60 + 350 * panel + 280 * log(tasks / 1000) / log(most / 1000) }
 function y(excess) { return 270 - 220 * log(excess / 0.01) / log(100) }
 function text(at_x, at_y, anchor, words, colour) {
@@ -47,6 +47,7 @@ END {
                 printf "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"/>\n", at_x, y(last), colours[e]
             }
             line(points, colours[e], "stroke-width=\"2\"")
+            last *= 0.85
             first = last * (1000 / most) ^ (exponent[e] - 1)
             line(point(left, y(first)) point(right, y(last)), colours[e], "stroke-dasharray=\"4 4\"")
             if (!panel) text(360 + 80 * (e - (exponents + 1) / 2), 328, "middle", "p = " exponent[e], colours[e])

@@ -36,7 +36,7 @@ struct policy {
 enum { LEAST_P_MILLI = 500, MOST_P_MILLI = 1000, USUAL_P_MILLI = 600 };
 enum { USUAL_TOKEN_TIMEOUT_MS = 60000 };
 
-/* The one that does best across bench/arrivals, and so the one for new pools. */
+/* The one that does best across bench/policies, and so the one for new pools. */
 #define USUAL_POLICY "best-fit"
 
 /* NULL if there is none of that name. Copy it to change p or the time-out. */
