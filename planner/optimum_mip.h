@@ -1,0 +1,26 @@
+/* The last resort of optimum_find: an integer programme that asks GLPK for a cheaper placement. */
+#pragma once
+
+#include "planner/optimum.h"
+
+struct optimum_search {
+    const struct cluster *cluster;
+    double deadline_seconds;
+    bool (*progress)(const struct history_point *now);
+    struct exact_optimum best;
+};
+
+/* Whether there is time left, and the caller wants more. */
+bool optimum_search_goes_on(struct optimum_search *search);
+
+/* Keeps the placement if it is whole, valid and cheaper than the best. */
+void optimum_search_offer(struct optimum_search *search, const uint32_t *placement);
+
+/* Whether the best placement meets the bound. */
+static inline bool optimum_search_is_over(const struct optimum_search *search)
+{
+    return search->best.placement && search->best.cost_micro <= search->best.bound_micro;
+}
+
+/* Improves the best placement. True if it proves that there is no cheaper one. */
+bool optimum_mip_solve(struct optimum_search *search);
