@@ -1,5 +1,7 @@
 /* colloc bill */
 #include <ctype.h>
+#include <libgen.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "cli/bill_table.h"
@@ -63,8 +65,11 @@ static void add_options(struct command_line *line, struct request *request)
     option_money(line, OPTION("total", "AMOUNT", "spread this invoice in proportion to the prices"),
                  &request->invoice_micro);
     option_choice(line, OPTION("by", "WHAT", "a line for each"), detail_names, &request->detail);
-    option_count(line, OPTION("decimals", "N", "digits after the point; 2 for cents"), 0,
-                 MAX_BILL_DECIMALS, &request->decimals);
+    option_count(line,
+                 OPTION("decimals", "N",
+                        "digits after the point (default: 2, or more for small sums; 6 with --json "
+                        "or --focus)"),
+                 0, MAX_BILL_DECIMALS, &request->decimals);
     option_text(line, OPTION("csv", "FILE", "write the lines for a spreadsheet"),
                 &request->csv_path);
     option_text(line, OPTION("focus", "FILE", "write the charges as FOCUS 1.2 and 1.3"),
@@ -107,10 +112,21 @@ static bool check_file(const struct request *request, const char *option, const 
     return false;
 }
 
-static bool check_request(const struct request *request, struct error *error)
+/* Neither need exist yet. */
+static bool are_one_file(const char *first, const char *second, struct arena *arena)
+{
+    struct stat a, b;
+    return strcmp(basename(arena_text(arena, first)), basename(arena_text(arena, second))) == 0 &&
+           (stat(dirname(arena_text(arena, first)), &a) == 0 &&
+                    stat(dirname(arena_text(arena, second)), &b) == 0
+                ? a.st_dev == b.st_dev && a.st_ino == b.st_ino
+                : strcmp(first, second) == 0);
+}
+
+static bool check_request(const struct request *request, struct arena *arena, struct error *error)
 {
     if (request->csv_path && request->focus_path &&
-        strcmp(request->csv_path, request->focus_path) == 0)
+        are_one_file(request->csv_path, request->focus_path, arena))
         return error_set(error, ERROR_INPUT, "--csv and --focus name one file; give each its own");
     return check_name("provider", request->heading.provider, error) &&
            check_name("account", request->heading.account, error) &&
@@ -118,12 +134,18 @@ static bool check_request(const struct request *request, struct error *error)
            check_file(request, "focus", request->focus_path, error);
 }
 
-static bool make_bill(struct request *request, struct error *error)
+static bool make_bill(struct request *request, const struct command_line *line, struct error *error)
 {
     cluster_weigh(&request->inventory.cluster, WEIGHT_SUM);
     const struct bill_terms terms = {request->hours_micro, request->split, request->idle};
     request->bill = bill_of_inventory(&request->inventory, terms);
-    switch (bill_settle(&request->bill, request->invoice_micro, (unsigned)request->decimals)) {
+    unsigned decimals = (unsigned)request->decimals;
+    if (!option_given(line, "decimals"))
+        decimals = request->json || request->focus_path
+                       ? MAX_BILL_DECIMALS
+                       : bill_readable_decimals(&request->bill, request->invoice_micro,
+                                                request->inventory.cluster.task_count);
+    switch (bill_settle(&request->bill, request->invoice_micro, decimals)) {
     case SETTLED: break;
     case SETTLEMENT_TOO_LARGE:
         return error_set(error, ERROR_INPUT,
@@ -191,16 +213,16 @@ bool command_bill(struct command_line *line, struct error *error)
     struct request request = {.source.keeps_oversized = true,
                               .hours_micro = HOUR_MICRO,
                               .invoice_micro = NO_INVOICE,
-                              .decimals = MAX_BILL_DECIMALS,
+                              .decimals = UINT64_MAX,
                               .currency = "USD",
                               .heading = {.provider = "colloc", .account = "pool"}};
     request.heading.currency = request.currency;
     add_options(line, &request);
-    if (!options_parse(line, error) || !check_request(&request, error))
+    if (!options_parse(line, error) || !check_request(&request, &line->arena, error))
         return false;
     settle_period(&request, line);
     bool done =
-        source_load(&request.source, &request.inventory, error) && make_bill(&request, error);
+        source_load(&request.source, &request.inventory, error) && make_bill(&request, line, error);
     if (done) {
         print_notes(&request, line);
         done = report(&request, error);

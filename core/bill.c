@@ -82,13 +82,31 @@ static int128 in_units(int128 pico, unsigned decimals)
     return (pico + unit_pico / 2) / unit_pico;
 }
 
-enum settlement bill_settle(struct bill *bill, int64_t invoice_micro, unsigned decimals)
+static int128 total_of(const struct bill *bill, int64_t invoice_micro)
 {
     int128 cost_pico = 0;
     VEC_EACH(charge, &bill->charges)
         cost_pico += charge->cost_pico;
+    return invoice_micro == NO_INVOICE ? cost_pico : (int128)invoice_micro * 1000000;
+}
+
+unsigned bill_readable_decimals(const struct bill *bill, int64_t invoice_micro, size_t task_count)
+{
+    const int128 total_pico = total_of(bill, invoice_micro);
+    unsigned decimals = 2;
+    for (; decimals < MAX_BILL_DECIMALS; decimals += 2) {
+        const int64_t unit_pico = power_of_ten(COST_DECIMALS - decimals);
+        if (total_pico / unit_pico >= (int128)100 * MAX(task_count, 1) &&
+            (invoice_micro == NO_INVOICE || total_pico % unit_pico == 0))
+            break;
+    }
+    return decimals;
+}
+
+enum settlement bill_settle(struct bill *bill, int64_t invoice_micro, unsigned decimals)
+{
+    const int128 cost_pico = total_of(bill, NO_INVOICE), total_pico = total_of(bill, invoice_micro);
     const bool has_invoice = invoice_micro != NO_INVOICE;
-    const int128 total_pico = has_invoice ? (int128)invoice_micro * 1000000 : cost_pico;
     while (decimals > 0 && in_units(total_pico, decimals) >= BILL_AMOUNT_END)
         decimals--;
     const int64_t unit_pico = power_of_ten(COST_DECIMALS - decimals);

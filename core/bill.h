@@ -56,6 +56,10 @@ enum settlement {
  * pass 15 digits. */
 enum settlement bill_settle(struct bill *bill, int64_t invoice_micro, unsigned decimals);
 
+/* Cents, or as many more pairs of digits as give the average task three digits and hold the
+ * invoice. */
+unsigned bill_readable_decimals(const struct bill *bill, int64_t invoice_micro, size_t task_count);
+
 enum bill_detail { BILL_BY_TENANT, BILL_BY_TASK };
 
 struct bill_sum {

@@ -59,6 +59,15 @@ Test(bill, spreads_an_invoice_to_the_cent)
         "task,red,x,A,4.17\nidle,,,idle,33.33\n");
 }
 
+Test(bill, people_get_cents_unless_the_sums_are_small_and_programs_every_digit)
+{
+    expect_in(bill("--total", "100", "--idle", "separate").out, " 33.33 ");
+    expect_in(bill("--total", "1", "--idle", "separate").out, " 0.3333 ");
+    expect_in(bill("--total", "0.01", "--idle", "separate").out, " 0.003333 ");
+    expect_in(bill("--total", "100.001").out, " 100.0010 ");
+    expect_fields(bill("--total", "100", "--json"), "{\"decimals\": 6}");
+}
+
 Test(bill, tasks_that_all_demand_zero_split_their_node_equally)
 {
     scratch_write("tasks.csv", "name,cpu,tenant,node\nx,0,a,B\ny,0,b,B\nz,0,c,B\nw,5,d,A\n");
@@ -196,7 +205,7 @@ Test(bill, refuses_bad_options_and_writes_nothing)
     cr_assert_eq(symlink("elsewhere", "link.csv"), 0);
     expect_exit(bill("--csv", "a.csv", "--focus", "link.csv"), 2, "--focus: link.csv: is a folder");
     expect_exit(bill("--csv", "tasks.csv"), 2, "is an input");
-    expect_exit(bill("--csv", "a.csv", "--focus", "a.csv"), 2, "name one file");
+    expect_exit(bill("--csv", "a.csv", "--focus", "./a.csv"), 2, "name one file");
     expect_exit(bill("--csv", "a.csv", "--total", "1.005", "--decimals", "2"), 2, "more decimals");
     expect_exit(bill("--period", "2026-02-30"), 2, "like 2026-11");
     expect_exit(bill("--period", "26-11"), 2, "like 2026-11");
