@@ -15,6 +15,24 @@ struct replay {
     const char *reason; /* why that fails; NULL if none does */
 };
 
+/* Why the command that was exported for the old ref would fail now, or do harm: Ganeti's for a
+ * stopped instance restarts one that runs. NULL if it still suits. */
+static const char *change_of_command(const struct ref *old, const struct ref *now)
+{
+    if (!*old->kind || !*now->kind)
+        return NULL;
+    if (old->is_stopped && !now->is_stopped)
+        return "it was stopped, and runs now";
+    if (!old->is_stopped && now->is_stopped && ref_is(now, "instance"))
+        return "it is stopped now, so it cannot migrate";
+    if (old->is_drbd != now->is_drbd ||
+        (!old->has_local_disks && now->has_local_disks && ref_is(now, "qemu")))
+        return "its disks are of another kind now";
+    if (!old->has_emptydir && now->has_emptydir)
+        return "it has an emptyDir now";
+    return !old->is_unmanaged && now->is_unmanaged ? "it has no controller now" : NULL;
+}
+
 /* Carries the step out, or says why it cannot be. */
 static const char *take_step(const struct comparison *comparison, struct inquiry *inquiry,
                              const struct history_step *step)
@@ -31,6 +49,10 @@ static const char *take_step(const struct comparison *comparison, struct inquiry
                                : say(inquiry, "it is on %s now", inquiry_node(inquiry, home));
     if (home != NO_NODE && task->pinned)
         return "it is pinned now";
+    const char *change = change_of_command(&comparison->pairing.old_refs[step->task],
+                                           &comparison->pairing.fresh_refs[id]);
+    if (home != NO_NODE && change)
+        return change;
     if (target == NO_NODE)
         return say(inquiry, "node %s is gone",
                    text_quoted(inventory_node_name(old, step->to)).text);

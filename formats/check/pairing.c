@@ -1,7 +1,5 @@
 #include "formats/check/pairing.h"
 
-#include "formats/ref.h"
-
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789"
 /* Kubernetes leaves out vowels, and digits that look like them. */
 #define HASH_CHARACTERS "bcdfghjklmnpqrstvwxz2456789"
@@ -126,6 +124,8 @@ struct pairing pairing_of(const struct inventory *old, const uint32_t *ends,
                               arena_alloc(arena, old_count, sizeof *pairing.is_pod)};
     const struct side at_start = side_of(old, arena), now = side_of(fresh, arena);
     const struct side at_end = {old, at_start.refs, ends, arena};
+    pairing.old_refs = at_start.refs;
+    pairing.fresh_refs = now.refs;
     for (size_t t = 0; t < old_count; t++) {
         pairing.fresh_of[t] = NO_TASK;
         pairing.is_pod[t] = ref_is(&at_start.refs[t], "pod");

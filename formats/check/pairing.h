@@ -1,12 +1,13 @@
 /* Which task of a fresh inventory is which of an older one. */
 #pragma once
 
-#include "formats/inventory.h"
+#include "formats/ref.h"
 
 struct pairing {
     uint32_t *fresh_of; /* for each old task; NO_TASK if it is gone */
     bool *is_known;     /* for each fresh task; false if it is new */
     bool *is_pod;       /* for each old task */
+    const struct ref *old_refs, *fresh_refs;
     size_t gone_count, new_count, recreated_count;
 };
 

@@ -146,3 +146,24 @@ Test(check, a_node_that_was_off_may_have_come_into_use)
     plan(NODES "D,10,off,\n", HEAD "x,4,A\n" STAYING);
     expect_holds(check(NODES "D,10,on,\n", HEAD "x,4,A\nnew,1,D\n" STAYING), "1 new");
 }
+
+Test(check, a_step_fails_if_its_exported_command_no_longer_suits)
+{
+    static const char *const cases[][3] = {
+        {"instance stopped", "instance", "it was stopped, and runs now"},
+        {"instance", "instance stopped", "cannot migrate"},
+        {"instance", "instance drbd", "disks are of another kind"},
+        {"qemu/1", "qemu/1 local-disks", "disks are of another kind"},
+        {"pod/n/x", "pod/n/x emptydir", "has an emptyDir now"},
+        {"pod/n/x", "pod/n/x unmanaged", "has no controller now"},
+        {"qemu/1 local-disks", "qemu/1 stopped", NULL},
+        {"qemu/1 stopped", "", NULL}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *old = alloc_format(HEAD "x,4,A,%s\n" STAYING, cases[i][0]);
+        char *fresh = alloc_format(HEAD "x,4,A,%s\n" STAYING, cases[i][1]);
+        plan(NODES, old);
+        expect_exit(check(NODES, fresh), cases[i][2] != NULL, cases[i][2] ? cases[i][2] : "");
+        free(old);
+        free(fresh);
+    }
+}
