@@ -8,8 +8,8 @@
 #include "cli/terminal.h"
 #include "formats/csv_writer.h"
 #include "formats/document.h"
-#include "formats/output.h"
 #include "formats/quantity.h"
+#include "formats/result_folder.h"
 #include "sim/protocol/coverage.h"
 
 static const char *const files[] = {"runs.csv", "runs.json", NULL};
@@ -204,7 +204,7 @@ bool sim_runs(const struct run *run, const struct series *series, struct error *
     if (done && runs.rows.count) {
         runs.document =
             describe(&runs, run, series->is_protocol, clock_now_seconds() - start_seconds);
-        done = !run->out || output_write(output, write_runs, &runs, error);
+        done = !run->out || result_folder_write(output, write_runs, &runs, error);
         document_print(runs.document, run->json, print_runs);
         done = done && check_answer(&runs, series->count, error);
     }

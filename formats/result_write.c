@@ -3,9 +3,9 @@
 
 #include "base/files.h"
 #include "formats/csv_writer.h"
-#include "formats/output.h"
 #include "formats/quantity.h"
 #include "formats/result.h"
+#include "formats/result_folder.h"
 
 const char *const result_files[] = {"before/nodes.csv", "before/tasks.csv", "after/nodes.csv",
                                     "after/tasks.csv",  "placement.csv",    "moves.csv",
@@ -117,5 +117,5 @@ bool result_write(const struct result *result, const json_t *document, const cha
                   struct error *error)
 {
     const struct content content = {result, document};
-    return output_write((struct output){folder, result_files}, write_files, &content, error);
+    return result_folder_write((struct output){folder, result_files}, write_files, &content, error);
 }

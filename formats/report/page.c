@@ -8,7 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/arena.h"
-#include "formats/output.h"
+#include "formats/output_file.h"
 #include "formats/report/report.h"
 #include "web/web.h"
 
@@ -44,7 +44,7 @@ static int write_escaped(const char *json, size_t size_bytes, void *file)
     return 0;
 }
 
-static void write_page(FILE *file, const json_t *report)
+static void write_page(FILE *file, const void *report)
 {
     struct arena arena = {0};
     const char *style = bundle(&arena, "", "*/*.css");
@@ -74,20 +74,11 @@ static void write_page(FILE *file, const json_t *report)
     arena_free(&arena);
 }
 
-static bool write_draft(const void *report, const char *draft, struct error *error)
-{
-    char *path = alloc_format("%s/" REPORT_FILE, draft);
-    FILE *file = fopen(path, "we");
-    free(path);
-    if (file)
-        write_page(file, report);
-    const bool failed = !file || ferror(file);
-    return (file && fclose(file) == 0 && !failed) ||
-           error_set_errno(error, "cannot write " REPORT_FILE);
-}
-
 bool report_write(const json_t *report, const char *folder, struct error *error)
 {
-    const struct output output = {folder, (const char *const[]){REPORT_FILE, NULL}};
-    return output_check(output, NULL, error) && output_write(output, write_draft, report, error);
+    char *path = alloc_format("%s/" REPORT_FILE, folder);
+    const bool written =
+        output_file_check(path, NULL, error) && output_file_write(path, write_page, report, error);
+    free(path);
+    return written;
 }

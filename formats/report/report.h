@@ -3,8 +3,7 @@
 
 #include "base/error.h"
 #include "formats/document.h"
-
-#define REPORT_FILE "report.html"
+#include "formats/result_folder.h"
 
 /* `kind` picks the page, `name` is the folder's, and `result` is the folder's own document. The
  * rest depends on the kind. NULL on failure. */

@@ -1,8 +1,8 @@
 /* The document and the folder of a comparison. */
 #include "formats/csv_writer.h"
-#include "formats/output.h"
 #include "formats/quantity.h"
 #include "formats/result.h"
+#include "formats/result_folder.h"
 #include "sim/arrivals/comparison.h"
 
 enum { ONE_MICRO = 1000000 };
@@ -136,6 +136,6 @@ static bool write_files(const void *context, const char *draft, struct error *er
 bool comparison_write(const struct comparison *comparison, const json_t *document,
                       const char *folder, struct error *error)
 {
-    return output_write((struct output){folder, files}, write_files,
-                        &(struct content){comparison, document}, error);
+    return result_folder_write((struct output){folder, files}, write_files,
+                               &(struct content){comparison, document}, error);
 }

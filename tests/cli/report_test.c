@@ -98,6 +98,24 @@ Test(report, shows_the_latest_result_in_a_folder)
     expect_field(report_of("out"), "kind", "\"game\"");
 }
 
+Test(report, goes_when_a_new_result_comes_unless_it_is_not_ours)
+{
+    write_inventory();
+    expect_exit(colloc("plan", INVENTORY, "--out", "out"), 0, "");
+    report_of("out");
+    expect_exit(colloc("plan", INVENTORY, "--drain", "nowhere", "--out", "out"), 2, "");
+    cr_assert(scratch_exists("out/report.html"));
+    expect_exit(colloc("plan", INVENTORY, "--out", "out"), 0, "");
+    cr_assert_not(scratch_exists("out/report.html"));
+    report_of("out");
+    expect_exit(colloc("sim", INVENTORY, "--runs", "2", "--out", "out"), 0, "");
+    cr_assert_not(scratch_exists("out/report.html"));
+
+    scratch_write("out/report.html", "<title>Minutes</title>");
+    expect_exit(colloc("plan", INVENTORY, "--out", "out"), 0, "");
+    cr_assert_str_eq(scratch_read("out/report.html"), "<title>Minutes</title>");
+}
+
 Test(report, thins_a_long_trajectory_and_keeps_its_ends)
 {
     write_inventory();
@@ -138,5 +156,5 @@ Test(report, refuses_a_damaged_folder_and_keeps_the_earlier_page)
     expect_exit(colloc("report", "out/before"), 2, "give the folder that --out named");
     expect_exit(colloc("report", ""), 2, "is not a result folder");
     cr_assert(unlink("out/report.html") == 0 && mkdir("out/report.html", 0700) == 0);
-    expect_exit(colloc("report", "out"), 2, "is a folder, where a file must go");
+    expect_exit(colloc("report", "out"), 2, "report.html: is a folder");
 }
