@@ -1,7 +1,9 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "formats/cautions.h"
 #include "formats/export/script.h"
+#include "formats/inquiry.h"
 
 static const struct platform *const platforms[] = {&proxmox_platform, &vsphere_platform,
                                                    &ganeti_platform, &kubernetes_platform};
@@ -76,6 +78,26 @@ static bool read_refs(struct script *script, struct error *error)
     return true;
 }
 
+/* These come first, since only the first notes reach the terminal. */
+static void note_dangers(struct script *script)
+{
+    const struct result *result = script->result;
+    struct inquiry inquiry = inquiry_open(result->inventory, result->homes);
+    breach_list breaches = inquiry_breaches(&inquiry);
+    if (breaches.count)
+        script_note(script, "the plan leaves rules broken (%zu); the first is that task %s %s",
+                    breaches.count, inquiry_task(&inquiry, breaches.items[0].task),
+                    breaches.items[0].rule);
+    VEC_EACH(node, &script->release)
+        if (result_strands_guests(result, *node))
+            script_note(script,
+                        "node %s holds templates or other guests that the import skipped; move "
+                        "them yourself before you release it",
+                        inquiry_node(&inquiry, *node));
+    vec_free(&breaches);
+    inquiry_close(&inquiry);
+}
+
 static json_t *describe_waves(const struct script *script)
 {
     json_t *waves = alloc_require(json_array());
@@ -116,6 +138,7 @@ json_t *export_document(const struct result *result, const struct platform *plat
     for (uint32_t n = 0; n < result->inventory->cluster.machine_count; n++)
         if (result_frees_node(result, n))
             vec_push(&script.release, n);
+    note_dangers(&script);
     json_t *document =
         read_refs(&script, error) && platform->add_steps(&script, error) ? describe(&script) : NULL;
     vec_free(&script.prelude);

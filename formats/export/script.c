@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "formats/cautions.h"
 
 static const char introduction[] =
     "# The steps of a wave run together. If one fails, the others of its wave run to their end,\n"
@@ -136,6 +137,10 @@ char *script_text(struct script *script)
     fprintf(file, "echo '%s%s'\n", script->steps.count ? "Done." : "There is nothing to move.",
             script->release.count ? " These nodes can be released:" : "");
     VEC_EACH(node, &script->release)
-        print_saying(file, script, "  %s", inventory_node_name(script->result->inventory, *node));
+        print_saying(file, script,
+                     result_strands_guests(script->result, *node)
+                         ? "  %s, once you have moved the guests that the import skipped"
+                         : "  %s",
+                     inventory_node_name(script->result->inventory, *node));
     return alloc_require(fclose(file) == 0 ? text : NULL);
 }

@@ -98,7 +98,7 @@ static bool add_task(struct import *import, struct naming *naming, struct import
     const struct task_details details = {
         .tenant = inventory_tenant(inventory, found->tenant ? found->tenant : UNASSIGNED_TENANT),
         .move_cost_micro = NO_MOVE_COST,
-        .together = found->together,
+        .together = found->together ? groups_name(&import->together, found->together) : NULL,
         .ref = found->ref};
     return check_amounts(import, found->name, found->demand_milli, error) &&
            inventory_add_task(inventory, name, &task, found->node ? found->node->position : NO_NODE,

@@ -147,7 +147,13 @@ void import_apart(struct import *import, struct import_task *task, const char *f
 void import_together(struct import *import, struct import_task *task, const char *format, ...)
 {
     FORMATTED(text, format);
-    task->together = word_from(&import->arena, text);
+    const char *group = word_from(&import->arena, text);
+    if (task->together && strcmp(task->together, group) != 0) {
+        groups_merge(&import->together, task->together, group);
+        import_note(import, task->name,
+                    "is in several groups that stay together, which become one");
+    }
+    task->together = group;
 }
 
 void import_ref(struct import *import, struct import_task *task, const char *format, ...)
@@ -176,4 +182,18 @@ void import_note(struct import *import, const char *name, const char *text, ...)
 {
     FORMATTED(note, text);
     remarks_add(&import->notes, name, note);
+}
+
+bool import_keep_on(struct import *import, const struct import_node *node, const char *reason,
+                    struct error *error)
+{
+    if (node_must_empty(node->state))
+        return true;
+    const char *name = arena_format(&import->arena, "keep-on:%s", node->name);
+    struct import_task *task = import_add_task(import, name, NULL, error);
+    if (!task)
+        return false;
+    task->node = node;
+    import_pin(import, task, "is a stand-in, to keep on a node that %s", reason);
+    return true;
 }

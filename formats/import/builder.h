@@ -2,6 +2,7 @@
  * builder makes names printable, short enough and unique, and lists those that it changes. */
 #pragma once
 
+#include "formats/import/groups.h"
 #include "formats/import/import.h"
 #include "formats/import/remarks.h"
 
@@ -45,6 +46,7 @@ struct import {
 
     const struct import_request *request;
     struct name_index node_names; /* as the export has them */
+    struct groups together;
     struct remarks skipped, pinned, notes;
     struct arena scratch;
     struct inventory inventory; /* until the end, only its resources and tags */
@@ -63,6 +65,11 @@ struct import_node *import_add_node(struct import *import, const char *name, str
 struct import_task *import_add_task(struct import *import, const char *name, const char *qualifier,
                                     struct error *error);
 struct import_node *import_find_node(const struct import *import, const char *name);
+
+/* An inventory keeps a node in use only for the sake of a task, so this pins one named
+ * `keep-on:NODE`, which demands nothing. A node that must end empty gets none. */
+bool import_keep_on(struct import *import, const struct import_node *node, const char *reason,
+                    struct error *error);
 
 /* NULL or an empty text leaves each of these unset. */
 void import_set_zone(struct import *import, struct import_node *node, const char *zone);

@@ -1,14 +1,25 @@
 #include "formats/import/guests.h"
 
+#include "base/text.h"
+#include "formats/cautions.h"
 #include "formats/import/word.h"
+
+void guest_leave_out(struct import *import, const char *name, const struct import_node *node,
+                     const char *what)
+{
+    import_skip(import, name,
+                "is %s, and no plan moves it; report and export warn if its node is released",
+                what);
+    if (node)
+        import_label(import, import->nodes.items[node->position], LEFT_OUT_LABEL);
+}
 
 bool guest_add(struct import *import, const struct guest *guest, struct import_task **task,
                struct error *error)
 {
     *task = NULL;
     if (guest->is_stopped && import_switch_is_on(import, SKIP_STOPPED)) {
-        import_skip(import, guest->name,
-                    "is stopped, and stays on its node even if that is released");
+        guest_leave_out(import, guest->name, guest->node, "stopped");
         return true;
     }
     *task = import_add_task(import, guest->name, guest->qualifier, error);
@@ -47,20 +58,6 @@ void guest_offer_tenant_tag(struct import *import, struct import_task *task, con
         import_set_tenant(import, task, *rest ? rest : tag);
 }
 
-bool guests_keep_on(struct import *import, const struct import_node *node, const char *reason,
-                    struct error *error)
-{
-    if (node_must_empty(node->state))
-        return true;
-    const char *name = arena_format(&import->arena, "keep-on:%s", node->name);
-    struct import_task *task = import_add_task(import, name, NULL, error);
-    if (!task)
-        return false;
-    task->node = node;
-    import_pin(import, task, "stands in for a guest, to keep on a node that %s", reason);
-    return true;
-}
-
 void guests_keep_names(struct import *import)
 {
     struct name_index names = {0};
@@ -72,10 +69,13 @@ void guests_keep_names(struct import *import)
         if (!task->ref)
             continue;
         const bool is_shared = counts[name_index_get(&names, task->name)] > 1;
-        if (is_shared || strcmp(name_from(&import->arena, task->name), task->name) != 0)
+        const bool is_printable = text_is_printable(task->name);
+        if (is_printable &&
+            (is_shared || strcmp(name_from(&import->arena, task->name), task->name) != 0))
             import_ref(import, task, "name=%s", task->name);
-        if (is_shared && task->ref[strcspn(task->ref, "/ ")] != '/')
-            import_pin(import, task, "shares its name, and has no id that a command could use");
+        if ((is_shared || !is_printable) && task->ref[strcspn(task->ref, "/ ")] != '/')
+            import_pin(import, task, "%s, and has no id that a command could use",
+                       is_shared ? "shares its name" : "has a name that cannot be printed");
     }
     free(counts);
     name_index_free(&names);

@@ -6,8 +6,6 @@
 
 #define MEBIBYTE_MILLI (INT64_C(1000) << 20)
 
-#define TEMPLATE_REASON "is a template, and stays on its node even if that is released"
-
 #define SKIP_STOPPED "skip-stopped"
 #define NO_ROOM_FOR_STOPPED "no-room-for-stopped"
 #define GUEST_SWITCHES                                                                             \
@@ -30,16 +28,15 @@ struct guest {
 bool guest_add(struct import *import, const struct guest *guest, struct import_task **task,
                struct error *error);
 
+/* Lists it as skipped, for being `what`. Its node, if it has one, gets LEFT_OUT_LABEL. */
+void guest_leave_out(struct import *import, const char *name, const struct import_node *node,
+                     const char *what);
+
 /* With --tenant-from tag:PREFIX, the first tag that starts with the prefix names the tenant. */
 void guest_offer_tenant_tag(struct import *import, struct import_task *task, const char *tag);
 
-/* Pins a task named `keep-on:NODE`, which demands nothing, so that no plan releases the node. One
- * that must end empty gets none. */
-bool guests_keep_on(struct import *import, const struct import_node *node, const char *reason,
-                    struct error *error);
-
-/* Once all are added. A task that will be renamed gets its real name into its `ref`. One that
- * shares its name is pinned, unless its id is like `vm/ID`. */
+/* Once all are added. A task that will be renamed gets its real name into its `ref`. One that a
+ * command could not name is pinned, unless its id is like `vm/ID`. */
 void guests_keep_names(struct import *import);
 
 /* Once all are added. A node that is not on, and whose size the export leaves out, becomes as large

@@ -124,6 +124,7 @@ static void import_free(struct import *import)
     vec_free(&import->nodes);
     vec_free(&import->tasks);
     name_index_free(&import->node_names);
+    groups_free(&import->together);
     remarks_free(&import->skipped);
     remarks_free(&import->pinned);
     remarks_free(&import->notes);

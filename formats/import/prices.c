@@ -4,8 +4,10 @@
 #include "formats/import/steps.h"
 
 struct price {
+    const char *key;
     int64_t micro;
     size_t line;
+    bool is_used;
 };
 
 struct prices {
@@ -56,8 +58,8 @@ static bool read_price(struct sheet *sheet, void *context, struct error *error)
     const bool is_by_name = *sheet_cell(sheet, list->name_column) || list->type_column == NO_COLUMN;
     const size_t column = is_by_name ? list->name_column : list->type_column;
     struct prices *prices = is_by_name ? &list->by_name : &list->by_type;
-    const char *key = sheet_cell(sheet, column);
-    struct price price = {-1, sheet->line};
+    const char *key = arena_text(list->arena, sheet_cell(sheet, column));
+    struct price price = {key, -1, sheet->line};
     if (!cell_money(sheet, list->price_column, &price.micro, error))
         return false;
     if (*key == '\0')
@@ -65,7 +67,7 @@ static bool read_price(struct sheet *sheet, void *context, struct error *error)
     if (price.micro < 0)
         return true;
 
-    const uint32_t position = name_index_add(&prices->keys, arena_text(list->arena, key));
+    const uint32_t position = name_index_add(&prices->keys, key);
     if (position == prices->list.count)
         vec_push(&prices->list, price);
     return prices->list.items[position].micro == price.micro ||
@@ -73,8 +75,14 @@ static bool read_price(struct sheet *sheet, void *context, struct error *error)
                        prices->list.items[position].line);
 }
 
+static struct price *price_named(const struct prices *prices, const char *key)
+{
+    const uint32_t position = key ? name_index_get(&prices->keys, key) : INDEX_NONE;
+    return position < prices->list.count ? &prices->list.items[position] : NULL;
+}
+
 /* The most particular row counts. A name may be that of a type. */
-static const struct price *price_for(const struct price_list *list, const struct import_node *node)
+static struct price *price_for(const struct price_list *list, const struct import_node *node)
 {
     const struct {
         const struct prices *prices;
@@ -84,19 +92,31 @@ static const struct price *price_for(const struct price_list *list, const struct
                  {&list->by_name, node->instance_type},
                  {&list->by_name, "*"},
                  {&list->by_type, "*"}};
-    for (size_t i = 0; i < COUNT_OF(tries); i++) {
-        const uint32_t position =
-            tries[i].key ? name_index_get(&tries[i].prices->keys, tries[i].key) : INDEX_NONE;
-        if (position != INDEX_NONE)
-            return &tries[i].prices->list.items[position];
-    }
-    return NULL;
+    struct price *price = NULL;
+    for (size_t i = 0; i < COUNT_OF(tries) && !price; i++)
+        price = price_named(tries[i].prices, tries[i].key);
+    return price;
 }
 
 static void prices_free(struct prices *prices)
 {
     name_index_free(&prices->keys);
     vec_free(&prices->list);
+}
+
+static void note_unused(struct import *import, const struct prices *prices)
+{
+    VEC_EACH(price, &prices->list)
+        if (!price->is_used && strcmp(price->key, "*") != 0)
+            import_note(
+                import, price->key,
+                "has a price that no node takes, while some take that of *; is it misspelt?");
+}
+
+static bool star_is_used(const struct prices *prices)
+{
+    const struct price *star = price_named(prices, "*");
+    return star && star->is_used;
 }
 
 /* A node left at 1 among real prices would steer the plan, so a gap is an error. */
@@ -107,11 +127,17 @@ static bool apply(const struct price_list *list, struct import *import, const ch
     size_t unpriced_count = 0;
     VEC_EACH(each, &import->nodes) {
         struct import_node *node = *each;
-        const struct price *price = price_for(list, node);
-        if (price)
+        struct price *price = price_for(list, node);
+        if (price) {
             node->price_micro = price->micro;
-        else if (unpriced_count++ == 0)
+            price->is_used = true;
+        } else if (unpriced_count++ == 0) {
             first = node;
+        }
+    }
+    if (star_is_used(&list->by_name) || star_is_used(&list->by_type)) {
+        note_unused(import, &list->by_name);
+        note_unused(import, &list->by_type);
     }
     if (!first)
         return true;

@@ -1,6 +1,7 @@
 /* The report of a plan. */
 #include <math.h>
 
+#include "formats/cautions.h"
 #include "formats/plan_result.h"
 #include "formats/report/kinds.h"
 #include "formats/report/pool.h"
@@ -29,6 +30,16 @@ static int128 migration_cost_micro(const struct result *result)
     return sum_micro;
 }
 
+static void add_cautions(json_t *report, const struct result *result)
+{
+    json_t *names = alloc_require(json_array());
+    for (size_t n = 0; n < result->inventory->cluster.machine_count; n++)
+        if (result_strands_guests(result, n))
+            document_append(names, json_string(inventory_node_name(result->inventory, n)));
+    document_set(report, "nodes_with_skipped_guests", names);
+    document_set(report, "moves_pods", json_boolean(result_moves_pods(result)));
+}
+
 static void add_plan(json_t *report, struct saved_result *saved)
 {
     const json_t *options = json_object_get(saved->document, "options");
@@ -36,6 +47,7 @@ static void add_plan(json_t *report, struct saved_result *saved)
     document_set(report, "migration_cost", document_money(migration_cost_micro(&saved->result)));
 
     report_add_pool(report, &saved->result);
+    add_cautions(report, &saved->result);
     const struct plan_limits limits = {
         terms_of(options),
         .failures = (uint64_t)json_integer_value(json_object_get(options, "failures"))};

@@ -278,6 +278,17 @@ Test(export, prints_the_script_or_a_document_and_runs_nothing)
     cr_assert_not(scratch_exists("calls"));
 }
 
+Test(export, says_that_the_plan_leaves_a_rule_broken)
+{
+    scratch_write("nodes.csv", NODES);
+    scratch_write("tasks.csv", "name,cpu,node,pinned\nx,1,old,yes\ny,1,old,\n");
+    expect_exit(colloc("plan", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--out", "out"), 1,
+                "");
+    expect_exit(export("--format", "ganeti"), 0,
+                "leaves rules broken (1); the first is that task \"x\"");
+    expect_in(go("go.sh").out, "Note: the plan leaves rules broken");
+}
+
 Test(export, refuses_what_it_cannot_say_safely)
 {
     static const char *const cases[][3] = {

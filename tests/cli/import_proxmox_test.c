@@ -102,15 +102,55 @@ Test(import_proxmox, takes_rules_and_tenants_from_tags)
     lay_out(NODE("a", ""),
             VM(1, "x", "a", ",'tags':'colloc-apart-db;team-red,plb_anti_affinity_1'"),
             VM(2, "y", "a", ",'pool':'p','tags':'colloc-together-erp'"),
-            VM(3, "z", "a", ",'tags':'colloc-pined'"),
-            VM(4, "z", "a", ",'tags':'plb_affinity_a plb_affinity_b'"));
+            VM(3, "z", "a", ",'tags':'colloc-pined'"), VM(4, "z", "a", ",'tags':'Colloc_Pinned'"),
+            VM(5, "w", "a", ",'tags':'collocated;COLLOC-apart-DB'"));
     const json_t *document = imported(import("--tenant-from", "tag:team-"));
     expect_task("x", "apart", "colloc-apart-db plb_anti_affinity_1");
     expect_task("x", "tenant", "red");
     expect_task("y", "together", "colloc-together-erp");
     expect_task("y", "tenant", "unassigned");
     expect_listed(document, "pinned", "z (3)", "tagged colloc-pined");
-    expect_listed(document, "pinned", "z (4)", "several groups");
+    expect_listed(document, "pinned", "z (4)", "tagged Colloc_Pinned");
+    expect_task("w", "apart", "colloc-apart-db");
+    expect_task("w", "pinned", "");
+}
+
+Test(import_proxmox, groups_that_share_a_guest_stay_together_as_one)
+{
+    lay_out(NODE("a", ""), NODE("b", ""), VM(1, "w", "a", ",'tags':'plb_affinity_d'"),
+            VM(2, "x", "a", ",'tags':'plb_affinity_a plb_affinity_b','lock':'backup'"),
+            VM(3, "y", "a", ",'tags':'plb_affinity_c plb_affinity_d'"),
+            VM(4, "z", "a", ",'tags':'plb_affinity_c plb_affinity_b'"),
+            VM(5, "other", "b", ",'tags':'plb_affinity_e','lock':'backup'"));
+    expect_listed(imported(import()), "notes", "z", "become one");
+    for (const char *name = "wxyz"; *name; name++)
+        expect_task((char[]){*name, '\0'}, "together", "plb_affinity_a");
+    expect_task("other", "together", "plb_affinity_e");
+}
+
+Test(import_proxmox, warns_of_skipped_guests_on_a_node_that_is_released)
+{
+    lay_out(NODE("a", ""), NODE("b", ""), NODE("c", ""), NODE("d", ""),
+            VM(1, "x", "a", ",'lock':'backup'"), VM(2, "kept", "a", ",'template':1"),
+            VM(3, "base", "b", ",'template':1"), VM(4, "idle", "c", ",'status':'stopped'"));
+    imported(import("--skip-stopped"));
+    planned_moves(0);
+    expect_exit(colloc("export", "plan", "--out", "go.sh"), 0, "node \"b\" holds templates");
+    expect_in(tool("sh", "go.sh").out,
+              "released:\n  b, once you have moved the guests that the import skipped\n"
+              "  c, once you have moved the guests that the import skipped\n  d\n");
+    const json_t *report = scratch_json(colloc("report", "plan", "--json").out);
+    cr_assert(json_equal(json_object_get(report, "nodes_with_skipped_guests"),
+                         scratch_json("[\"b\", \"c\"]")));
+}
+
+Test(import_proxmox, lists_a_price_that_may_be_misspelt)
+{
+    lay_out(NODE("pve1", ""), NODE("pve2", ""));
+    scratch_write("prices.csv", "name,price\npve1,3\npve-2,5\n*,1\n");
+    expect_listed(imported(import("--prices", "prices.csv")), "notes", "pve-2", "misspelt");
+    scratch_write("prices.csv", "name,price\npve1,3\npve2,5\nretired,2\n*,1\n");
+    cr_assert_null(strstr(import("--prices", "prices.csv").out, "misspelt"));
 }
 
 Test(import_proxmox, names_the_place_of_a_fault)

@@ -80,6 +80,41 @@ Test(import_rvtools, obeys_rules_or_pins)
     expect_listed(document, "pinned", "moved", "in another by vHost");
 }
 
+Test(import_rvtools, pins_all_who_share_a_rule_that_one_vm_hides)
+{
+    lay_out(TWO_HOSTS, VMS ",Cluster rule(s),Cluster rule name(s)\n"
+                           "x" ON "a,\"Affinity, Anti Affinity\",\"erp, old, dns\"\n"
+                           "y" ON "b,Anti Affinity,dns\nz" ON "b,Anti Affinity,web\n");
+    expect_listed(imported(import()), "pinned", "y", "not understood");
+    expect_task("z", "pinned", "");
+}
+
+Test(import_rvtools, skips_and_lists_rows_of_totals)
+{
+    lay_out(TWO_HOSTS "Grand Total,,,16,32768\n", VMS "\nTotal" ON "a\nSumme,,2,4096,\n");
+    const json_t *document = imported(import());
+    expect_listed(document, "skipped", "hosts.csv:4 Grand Total", "totals");
+    expect_listed(document, "skipped", "vms.csv:3 Summe", "totals");
+    cr_assert_eq(json_integer_value(json_object_get(document, "nodes")), 2);
+    cr_assert_eq(json_integer_value(json_object_get(document, "tasks")), 1);
+}
+
+Test(import_rvtools, notes_a_file_that_may_be_cut_in_its_last_cell)
+{
+    lay_out(TWO_HOSTS, VMS "\nx" ON "a");
+    expect_listed(imported(import()), "notes", "vms.csv", "cut off");
+    lay_out(TWO_HOSTS, VMS "\nx" ON "a\n");
+    cr_assert_null(strstr(import().out, "cut off"));
+}
+
+Test(import_rvtools, moves_a_vm_with_an_unprintable_name_only_by_its_id)
+{
+    lay_out(TWO_HOSTS, VMS ",VM ID\nx\ay" ON "a,\nx\az" ON "b,vm-8\n");
+    expect_listed(imported(import()), "pinned", "x%07y", "cannot be printed");
+    planned_moves(0);
+    expect_in(colloc("export", "plan").out, "-host 'a' 'VirtualMachine:vm-8'");
+}
+
 Test(import_rvtools, follows_datastores_in_a_folder_of_tabs)
 {
     cr_assert_eq(mkdir("tabs", 0700), 0);
@@ -152,8 +187,6 @@ Test(import_rvtools, names_the_place_of_a_fault)
         {TWO_HOSTS, VMS ",Cluster\nx" ON "a,Prod\ny" ON "a", "vms.csv:3: has 5 cells"},
         {TWO_HOSTS, VMS "\nx,poweredOn,2\ny" ON "a\n", "vms.csv:2: has 3 cells"},
         {TWO_HOSTS, VMS "\nx,poweredOn,2,512 MiB,a\n", "vms.csv:2: column memory: \"512 MiB\""},
-        {TWO_HOSTS, VMS "\nx" ON "a\nTotal,,2,4096,\n",
-         "vms.csv:3: column vm: \"Total\" looks like"},
         {TWO_HOSTS, VMS "\nx" ON "\n", "vms.csv: column Host is empty for every VM"},
         {TWO_HOSTS, "VM,Powerstate,CPUs,Host\n",
          "vms.csv:1: looks like the tab vInfo, but has no column headed \"Memory\""},

@@ -92,6 +92,16 @@ static void write_small_inventory(void)
                                "a,ann,2,2Gi,A,yes\nb,bob,6,2Gi,B,\nc,bob,9,1Gi,C,\n");
 }
 
+static void check_cautions(void)
+{
+    scratch_write("nodes.csv", "name,cpu,labels\nA,10,\n<b>,10,has-skipped-guests\n");
+    scratch_write("tasks.csv", "name,cpu,node,pinned,ref\na,1,A,yes,\nb,1,<b>,,pod/n/b\n");
+    visit_result(colloc("plan", INVENTORY, "--out", "out"), 0);
+    expect_text(".notice", "1 node to release holds templates or other guests that the import "
+                           "skipped: <b>. Move those by hand first.");
+    expect_in(browser_text(browser, "#moves"), "its scheduler picks their new nodes");
+}
+
 static void check_small_plan(void)
 {
     write_small_inventory();
@@ -302,6 +312,7 @@ Test(report_page, shows_every_kind_of_result_with_no_complaint)
     check_that_faults_are_noticed();
     check_policy();
     check_small_plan();
+    check_cautions();
     check_problems();
     check_failover();
     check_odd_names();

@@ -176,6 +176,23 @@ Test(kubernetes_pods, marks_and_budgets_pin_a_pod)
         expect_free(*name);
 }
 
+Test(kubernetes_pods, a_budget_may_write_its_number_as_text)
+{
+    static const char *const numbers[] = {"'0'", "'2'", "'some'", "null"};
+    node("A");
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        pod(text("db%zu", i), "A", .labels = text("'db':'%zu'", i));
+        add_item(
+            text("{'kind':'PodDisruptionBudget','metadata':{'name':'b','namespace':'ns'},'spec':"
+                 "{'selector':{'matchLabels':{'db':'%zu'}}},'status':{'disruptionsAllowed':%s}}",
+                 i, numbers[i]));
+    }
+    import();
+    expect_free("db1");
+    for (const char *const *name = WORDS("db0", "db2", "db3"); *name; name++)
+        expect_pinned(*name, "disruption budget");
+}
+
 Test(kubernetes_pods, marked_nodes_stay_on_and_sick_ones_take_no_more)
 {
     node("A", .spec = "'unschedulable':true");

@@ -49,6 +49,21 @@ function omissionNotice({omitted}) {
   return total > 0 && notice('warning', heading, `${list.join(', ')}.`);
 }
 
+function skippedGuestsNotice({nodes_with_skipped_guests: names}) {
+  const MOST_NAMES = 10;
+  const heading = `${counted(names.length, 'node to release holds', 'nodes to release hold')} ` +
+      'templates or other guests that the import skipped:';
+  const list = names.slice(0, MOST_NAMES).map((name, i) => [i > 0 && ', ', named(name)]);
+  const rest = names.length > MOST_NAMES && ' and others';
+  return names.length > 0 && notice('warning', heading, list, rest, '. Move those by hand first.');
+}
+
+function movesLead({moves_pods: movesPods}) {
+  return movesPods ? 'Kubernetes evicts pods, and its scheduler picks their new nodes. These ' +
+          'steps show that there is room, and not where each pod will land.' :
+                     'Each step is safe once those above it are done.';
+}
+
 function savingsSection({result, hasStart}) {
   const start = {migrations: 0, nodes_freed: 0, cost: result.cost_before};
   const against = key => [start, ...result.savings].map(row => [row.migrations, row[key]]);
@@ -78,13 +93,14 @@ function planPage(report) {
     headline: planHeadline(pool),
     summary: planSummary(pool),
     top: overview(
-        pool, 'deal', failoverNotice(result), cutShortNotice(result), omissionNotice(result)),
+        pool, 'deal', failoverNotice(result), skippedGuestsNotice(report), cutShortNotice(result),
+        omissionNotice(result)),
     sections: [
       problemsSection(pool),
       failoverSection(pool),
       fillSection(pool, nodes),
       savingsSection(pool),
-      movesSection(pool, 'Each step is safe once those above it are done.'),
+      movesSection(pool, movesLead(report)),
       billsSection(pool),
       nodesSection(pool, nodes),
       reasonsSection(pool),

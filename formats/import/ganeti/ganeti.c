@@ -135,9 +135,9 @@ static bool keep_on_if_needed(struct import *import, const struct import_node *n
                               const struct ganeti_node *details, struct error *error)
 {
     if (details->is_master)
-        return guests_keep_on(import, node, "is the master", error);
+        return import_keep_on(import, node, "is the master", error);
     return !details->is_mirror ||
-           guests_keep_on(import, node, "holds half of a drbd mirror", error);
+           import_keep_on(import, node, "holds half of a drbd mirror", error);
 }
 
 static void note_vcpu_ratios(const struct ganeti *ganeti)
@@ -185,6 +185,9 @@ static bool finish(struct ganeti *ganeti, struct error *error)
     guests_size_their_nodes(import);
     guests_keep_names(import);
     note_vcpu_ratios(ganeti);
+    import_note(import, NULL,
+                "a plan keeps no room for N+1 unless it is given --failures 1, and never a drbd "
+                "secondary's own; run hcheck afterwards");
     import_note(import, NULL,
                 "this export cannot show PCI passthrough, hypervisor parameters or which nodes are "
                 "master candidates");

@@ -121,18 +121,11 @@ static void set_capacity(struct import *import, const struct kube_node *node)
     }
 }
 
-/* An inventory keeps a node in use only for the sake of a task. */
-static bool keep_on(struct kube *kube, const struct kube_node *node, struct error *error)
+static const char *reason_to_keep_on(struct kube *kube, const struct kube_node *node)
 {
-    struct import_task *task = import_add_task(
-        kube->import, arena_format(&kube->scratch, "keep-on:%s", node->node->name), NULL, error);
-    if (!task)
-        return false;
-    task->node = node->node;
-    import_pin(kube->import, task, "stands in for a pod, to keep on a node %s%s",
-               node->keeping_mark ? "marked " : "of the control plane",
-               node->keeping_mark ? node->keeping_mark : "");
-    return true;
+    if (node->keeping_mark)
+        return arena_format(&kube->scratch, "is marked %s", node->keeping_mark);
+    return node->is_control_plane ? "is of the control plane" : NULL;
 }
 
 bool kube_finish_nodes(struct kube *kube, struct error *error)
@@ -143,8 +136,9 @@ bool kube_finish_nodes(struct kube *kube, struct error *error)
             has_pinned[pod->node] = true;
     VEC_EACH(node, &kube->nodes) {
         set_capacity(kube->import, node);
-        if ((node->keeping_mark || node->is_control_plane) && !has_pinned[node->node->position] &&
-            !keep_on(kube, node, error))
+        const char *reason = reason_to_keep_on(kube, node);
+        if (reason && !has_pinned[node->node->position] &&
+            !import_keep_on(kube->import, node->node, reason, error))
             return false;
     }
     return true;

@@ -1,4 +1,6 @@
 /* The output of `pvesh get /cluster/resources --output-format json`, or of the same API call. */
+#include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -76,19 +78,19 @@ static bool read_storage(struct reader *reader, const json_t *entry, struct erro
                                 &reader->hosts.items[node->position].storages, error);
 }
 
-/* Tags are how an operator states the rules that the export cannot show. ProxLB's count too. */
+/* Tags are how an operator states the rules that the export cannot show. ProxLB's count too.
+ * Proxmox ignores their letter case, and so do we. */
 static void obey_tag(struct import *import, struct import_task *task, const char *tag)
 {
-    if (after_prefix(tag, "colloc-apart-") || after_prefix(tag, "plb_anti_affinity")) {
-        import_apart(import, task, "%s", tag);
-    } else if (after_prefix(tag, "colloc-together-") || after_prefix(tag, "plb_affinity")) {
-        if (task->together)
-            import_pin(import, task, "is in several groups that stay together");
-        else
-            import_together(import, task, "%s", tag);
-    } else if (after_prefix(tag, "colloc-") || after_prefix(tag, "plb_")) {
+    char *group = arena_text(&import->arena, tag);
+    for (char *c = group; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    if (after_prefix(group, "colloc-apart-") || after_prefix(group, "plb_anti_affinity"))
+        import_apart(import, task, "%s", group);
+    else if (after_prefix(group, "colloc-together-") || after_prefix(group, "plb_affinity"))
+        import_together(import, task, "%s", group);
+    else if (fnmatch("@(colloc|plb)[-_.]*", group, FNM_EXTMATCH) == 0)
         import_pin(import, task, "is tagged %s", tag);
-    }
 }
 
 static void read_tags(struct import *import, struct import_task *task, const json_t *entry)
@@ -159,7 +161,7 @@ static bool read_guest(struct reader *reader, const json_t *entry, struct error 
                                 .memory_milli = entry_milli(entry, "maxmem"),
                                 .is_stopped = entry_is(entry, "status", "stopped")};
     if (entry_milli(entry, "template")) {
-        import_skip(import, guest.name, TEMPLATE_REASON);
+        guest_leave_out(import, guest.name, node, "a template");
         return true;
     }
     struct import_task *task;

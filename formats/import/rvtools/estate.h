@@ -27,6 +27,7 @@ struct estate {
     VEC(struct import_node *) used_nodes; /* beside those */
 
     struct census cluster_sizes, host_mounts, cluster_mounts;
+    struct name_index unclear_rules;
 };
 
 /* Adds a node for each row of vHost, and for each host that only vInfo names. */
@@ -42,6 +43,11 @@ const struct import_node *estate_host_of(const struct estate *estate, const stru
 void estate_mount_datastores(struct estate *estate);
 void estate_bind_to_datastore(struct estate *estate, struct import_task *task, const char *path);
 void estate_free_datastores(struct estate *estate);
+
+/* Before any VM is added. */
+void estate_find_unclear_rules(struct estate *estate);
+void estate_obey_rules(struct estate *estate, struct import_task *task, const struct tab_row *row,
+                       const char *cluster);
 
 bool estate_add_vm(struct estate *estate, const struct tab_row *row, struct error *error);
 

@@ -36,6 +36,7 @@ static bool add_vms(struct estate *estate, struct error *error)
                          "from; export it as a user who can see the hosts",
                          estate->tabs.rows[TAB_INFO].items[0]->path);
     estate_mount_datastores(estate);
+    estate_find_unclear_rules(estate);
     VEC_EACH(row, &estate->tabs.rows[TAB_INFO])
         if (!estate_add_vm(estate, *row, error))
             return false;
@@ -52,7 +53,7 @@ static bool guard_unlisted_vms(struct estate *estate, struct error *error)
         node->state = NODE_CORDONED;
         import_note(estate->import, node->name,
                     "runs more VMs by vHost than vInfo lists, so it is cordoned");
-        if (!guests_keep_on(estate->import, node, "runs VMs which vInfo lacks", error))
+        if (!import_keep_on(estate->import, node, "runs VMs which vInfo lacks", error))
             return false;
     }
     return true;
@@ -93,6 +94,7 @@ static bool read_rvtools(struct import *import, struct error *error)
     vec_free(&estate.hosts);
     vec_free(&estate.used_nodes);
     name_index_free(&estate.used_names);
+    name_index_free(&estate.unclear_rules);
     return done;
 }
 

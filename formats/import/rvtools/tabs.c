@@ -152,6 +152,17 @@ static bool is_cut_short(const struct tab_file *file, const struct sheet *sheet)
     return false;
 }
 
+/* RVTools writes none, but people add one. In vInfo it is known in any language, since every VM
+ * has a power state. */
+static bool is_row_of_totals(const struct tab_file *file, const struct sheet *sheet)
+{
+    const char *host = sheet_cell(sheet, file->positions[COLUMN_HOST]);
+    if (file->tab == TAB_INFO)
+        return !*sheet_cell(sheet, file->positions[COLUMN_POWER]) &&
+               (!*host || inventory_reserves(host));
+    return inventory_reserves(host) && !*sheet_cell(sheet, file->positions[COLUMN_CLUSTER]);
+}
+
 static bool read_row(struct sheet *sheet, void *context, struct error *error)
 {
     struct tab_file *file = context;
@@ -160,6 +171,15 @@ static bool read_row(struct sheet *sheet, void *context, struct error *error)
         return error_set(error, ERROR_INPUT,
                          "%s:%zu: has %zu cells, but the header has %zu; was the file cut off?",
                          sheet->path, sheet->line, sheet->cells.count, sheet->columns.count);
+    const enum column key =
+        (const enum column[]){COLUMN_VM, COLUMN_HOST, COLUMN_DATASTORE}[file->tab];
+    if (is_row_of_totals(file, sheet)) {
+        import_skip(file->import,
+                    arena_format(arena, "%s:%zu %s", sheet->path, sheet->line,
+                                 sheet_cell(sheet, file->positions[key])),
+                    "looks like a row of totals");
+        return true;
+    }
     struct tab_row *row = arena_alloc(arena, 1, sizeof *row);
     *row = (struct tab_row){sheet->path, sheet->line};
     for (enum column c = 0; c < COLUMNS_END; c++) {
@@ -173,13 +193,8 @@ static bool read_row(struct sheet *sheet, void *context, struct error *error)
         if (columns[c].kind == NUMBER && !read_number(sheet, position, &row->numbers[c], error))
             return false;
     }
-    const enum column key =
-        (const enum column[]){COLUMN_VM, COLUMN_HOST, COLUMN_DATASTORE}[file->tab];
     if (!*row->texts[key])
         return cell_refuse(sheet, file->positions[key], error, "is empty; every row needs a name");
-    if (strcasecmp(row->texts[key], "Total") == 0 && !*row->texts[COLUMN_POWER])
-        return cell_refuse(sheet, file->positions[key], error,
-                           "looks like a row of sums; remove it");
     vec_push(&file->tabs->rows[file->tab], row);
     return true;
 }
@@ -198,6 +213,8 @@ static bool read_file(struct tabs *tabs, struct import *import, const char *path
     tabs->is_given[file.tab] = true;
     if (sheet.content.is_guessed)
         import_note(import, path, "is not Unicode, and was read as Windows-1252");
+    if (done && !strchr("\r\n", strchr(sheet.content.text, '\0')[-1]))
+        import_note(import, path, "has no end to its last line; check that it was not cut off");
     sheet_close(&sheet);
     return done;
 }

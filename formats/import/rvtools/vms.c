@@ -20,25 +20,6 @@ static const char *tenant_of(const struct import *import, const char *text)
                : name;
 }
 
-/* The two columns list each rule's kind and name in the same order. */
-static void obey_rules(struct import *import, struct import_task *task, const struct tab_row *row,
-                       const char *cluster)
-{
-    char *kinds = arena_text(&import->arena, row->texts[COLUMN_RULE_KINDS]);
-    char *names = arena_text(&import->arena, row->texts[COLUMN_RULE_NAMES]);
-    for (;;) {
-        const char *kind = list_take(&kinds), *name = list_take(&names);
-        if (!kind && !name)
-            return;
-        if (kind && name && is_word(kind, "antiaffinity"))
-            import_apart(import, task, "%s/%s", cluster, name);
-        else if (kind && name && is_word(kind, "affinity") && !task->together)
-            import_together(import, task, "%s/%s", cluster, name);
-        else
-            import_pin(import, task, "has DRS rules that are not understood");
-    }
-}
-
 static bool differ(const struct tab_row *vm, const struct tab_row *host, enum column column)
 {
     return *vm->texts[column] && *host->texts[column] &&
@@ -62,7 +43,7 @@ static void bind_to_host(struct estate *estate, struct import_task *task, const 
         import_pin(import, task, "runs on a host that does not support vMotion");
     if (*host->cpu_mode && !is_off)
         import_need(import, task, "evc=%s", host->cpu_mode);
-    obey_rules(import, task, row, host->cluster);
+    estate_obey_rules(estate, task, row, host->cluster);
     estate_bind_to_datastore(estate, task, row->texts[COLUMN_PATH]);
 }
 
@@ -96,8 +77,8 @@ bool estate_add_vm(struct estate *estate, const struct tab_row *row, struct erro
     const char *name = row->texts[COLUMN_VM], *power = row->texts[COLUMN_POWER],
                *id = id_of(estate, row);
     if (row->numbers[COLUMN_TEMPLATE] || row->numbers[COLUMN_PLACEHOLDER]) {
-        import_skip(import, name, "%s",
-                    row->numbers[COLUMN_TEMPLATE] ? TEMPLATE_REASON : "is an SRM placeholder");
+        guest_leave_out(import, name, estate_host_of(estate, row),
+                        row->numbers[COLUMN_TEMPLATE] ? "a template" : "an SRM placeholder");
         return true;
     }
     const bool is_off = is_word(power, "poweredoff");
@@ -126,7 +107,7 @@ bool estate_add_vm(struct estate *estate, const struct tab_row *row, struct erro
     const char *cluster = estate_cluster_path(estate, row);
     if (cluster) {
         import_need(import, task, "cluster=%s", cluster);
-        obey_rules(import, task, row, cluster);
+        estate_obey_rules(estate, task, row, cluster);
     }
     return true;
 }
