@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Imports the real Kubernetes sample, compares the files with what jq works out, and plans them.
+# Imports the real Kubernetes sample, compares the files with what jq works out, and takes them
+# through plan, bill, report, export and check.
 #
 #   tests/kubernetes_sample.sh build/colloc
 set -euo pipefail
@@ -49,3 +50,7 @@ jq -e --slurpfile rows "$scratch/wanted" '
     and (.resources[0].demand * 1000 | round) == ([$rows[3:][][1][0]] | add)
     and .resources[1].capacity * 1000 == ([$rows[:3][][1][1]] | add)' "$scratch/import.json"
 "$colloc" plan --nodes "$scratch/nodes.csv" --tasks "$scratch/tasks.csv" --out "$scratch/plan"
+"$colloc" bill --nodes "$scratch/nodes.csv" --tasks "$scratch/tasks.csv"
+"$colloc" report "$scratch/plan"
+"$colloc" export "$scratch/plan" | sh -n
+"$colloc" check "$scratch/plan" --nodes "$scratch/nodes.csv" --tasks "$scratch/tasks.csv"
