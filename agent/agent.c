@@ -37,6 +37,8 @@ static bool receive(struct role *role, const struct letter *letter)
         break;
     case WIRE__ENVELOPE__BODY_OUTCOME: proposals_outcome(agent, letter); break;
     case WIRE__ENVELOPE__BODY_SUBMITTED: placing_submitted(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_ADVICE: consulting_advised(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_ADMITTED: batches_admitted(agent, letter); break;
     case WIRE__ENVELOPE__BODY_CANCELLED: chores_cancelled(agent, letter); break;
     case WIRE__ENVELOPE__BODY_RETIRED: retiring_retired(agent, letter); break;
     case WIRE__ENVELOPE__BODY_REPORT_TAKEN: report_taken(agent, letter); break;
@@ -69,6 +71,7 @@ static void free_agent(struct role *role)
         wanted_drop(agent, agent->wanted.items[0]);
     arena_free(&agent->proposal.arena);
     vec_free(&agent->wanted);
+    vec_free(&agent->consultation.tasks);
     vec_free(&agent->deal.steps);
     vec_free(&agent->best_deal.steps);
     id_index_free(&agent->positions);

@@ -69,7 +69,7 @@ static void tend_submitting(struct agent *agent, struct wanted *wanted)
                doubt_ms(agent, wanted) >= agent->config.lost_after_ms) {
         view_disengage(agent, wanted->node, 0);
         retiring_begin(agent, wanted);
-    } else {
+    } else if (!wanted->is_in_batch) {
         placing_repeat(agent, wanted);
     }
 }
@@ -141,7 +141,7 @@ static bool tend(struct agent *agent, struct wanted *wanted, bool all_answer)
     if (wanted->standing != WIRE__STANDING__WAITING || wanted->retire_sequence)
         return false;
     if (!wanted->is_cancelled)
-        return wanted->tried_at == agent->view.clock;
+        return wanted->tried_at == agent->view.clock && !wanted->referral.host;
     role_save(&agent->role, RECORD_WANTED, wanted->spec->task, NULL);
     wanted_drop(agent, wanted);
     return true;
@@ -175,6 +175,8 @@ void chores_tick(struct agent *agent)
     restarts_notice_silence(agent);
     retiring_advance(agent);
     placing_submit_waiting(agent);
+    consulting_tick(agent);
+    batches_send(agent);
     chores_locate(agent);
 
     const bool all_answer = all_nodes_answer(&agent->view.survey);

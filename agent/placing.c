@@ -12,15 +12,21 @@ static void send_submit(struct agent *agent, const struct wanted *wanted)
          .version = wanted->version);
 }
 
-static void submit(struct agent *agent, struct wanted *wanted, const struct surveyed *node)
+void placing_begin(struct agent *agent, struct wanted *wanted, member_id node, uint64_t version)
 {
     wanted->standing = WIRE__STANDING__SUBMITTING;
-    wanted->node = node->id;
-    wanted->version = node->version;
+    wanted->node = node;
+    wanted->version = version;
+    wanted->is_in_batch = wanted->referral.host != 0;
     wanted->is_in_doubt = true;
     wanted->doubt_since_ms = agent->role.now_ms;
     wanted_save(agent, wanted);
-    view_engage(agent, node->id);
+    view_engage(agent, node);
+}
+
+static void submit(struct agent *agent, struct wanted *wanted, const struct surveyed *node)
+{
+    placing_begin(agent, wanted, node->id, node->version);
     retry_begin(&agent->role, &wanted->retry);
     send_submit(agent, wanted);
 }
@@ -31,22 +37,18 @@ void placing_repeat(struct agent *agent, struct wanted *wanted)
         send_submit(agent, wanted);
 }
 
-static bool is_waiting(const struct wanted *wanted)
-{
-    return wanted->standing == WIRE__STANDING__WAITING && !wanted->is_cancelled;
-}
-
-static struct usage usage_placed(const struct agent *agent)
+struct usage placing_usage(const struct agent *agent)
 {
     struct usage usage = {0};
     VEC_EACH(wanted, &agent->wanted)
         if ((*wanted)->standing == WIRE__STANDING__SUBMITTING ||
-            (*wanted)->standing == WIRE__STANDING__PLACED)
+            (*wanted)->standing == WIRE__STANDING__PLACED ||
+ (wanted_is_waiting(*wanted) && (*wanted)->referral.host))
             usage_add_spec(&usage, (*wanted)->spec);
     return usage;
 }
 
-static bool fits_quota(const struct agent *agent, struct usage usage, const struct wanted *wanted)
+bool placing_fits_quota(const struct agent *agent, struct usage usage, const struct wanted *wanted)
 {
     usage_add_spec(&usage, wanted->spec);
     return usage_is_within(&usage, agent_quota(agent));
@@ -60,7 +62,7 @@ static size_t take_stock(struct agent *agent)
     agent->waiting_count = 0;
     VEC_EACH(slot, &agent->wanted) {
         const struct wanted *wanted = *slot;
-        agent->waiting_count += is_waiting(wanted);
+        agent->waiting_count += wanted_is_waiting(wanted);
         if (wanted->standing == WIRE__STANDING__SUBMITTING) {
             view_engage(agent, wanted->node);
             fresh += agent->role.now_ms < wanted->doubt_since_ms + FRESH_FOR_MS;
@@ -69,13 +71,12 @@ static size_t take_stock(struct agent *agent)
     return MAX_FRESH_SUBMITS - MIN(fresh, MAX_FRESH_SUBMITS);
 }
 
-/* Those that something has changed for, in order of arrival. An id is a position in `wanted`. */
-static task_list tasks_to_try(struct agent *agent)
+task_list placing_queue(struct agent *agent)
 {
     task_list queue = {0};
     for (uint32_t i = 0; i < agent->wanted.count; i++) {
         const struct wanted *wanted = agent->wanted.items[i];
-        if (!is_waiting(wanted) || wanted->tried_at == agent->view.clock ||
+        if (!wanted_is_waiting(wanted) || wanted->referral.host || wanted->tried_at == agent->view.clock ||
             wanted->not_before_ms > agent->role.now_ms)
             continue;
         struct task task = wanted_task(agent, wanted);
@@ -91,10 +92,10 @@ void placing_submit_waiting(struct agent *agent)
 {
     const struct view *view = &agent->view;
     size_t allowance = take_stock(agent);
-    if (!agent->waiting_count || !allowance || !survey_has_looked(&view->survey))
+    if (!agent->waiting_count || !allowance || charter_wants_advice(agent->role.charter) || !survey_has_looked(&view->survey))
         return;
-    task_list queue = tasks_to_try(agent);
-    struct usage usage = usage_placed(agent);
+    task_list queue = placing_queue(agent);
+    struct usage usage = placing_usage(agent);
     snapshot_list nodes = {0};
     view_list_usable(view, &nodes);
     for (size_t i = 0; i < queue.count && allowance; i++) {
@@ -102,7 +103,7 @@ void placing_submit_waiting(struct agent *agent)
         const struct snapshot *chosen = restarts_haven(agent, wanted, queue.items[i]);
         if (chosen && !view_is_usable(view, chosen->id))
             continue;
-        if (!fits_quota(agent, usage, wanted))
+        if (!placing_fits_quota(agent, usage, wanted))
             chosen = NULL;
         else if (!chosen)
             chosen = arrival_choose(queue.items[i], nodes.items, nodes.count, &agent->role.rng);
@@ -118,39 +119,48 @@ void placing_submit_waiting(struct agent *agent)
     vec_free(&queue);
 }
 
+void placing_end(struct agent *agent, struct wanted *wanted, wire_refusal refusal)
+{
+    wanted->standing = refusal ? WIRE__STANDING__WAITING : WIRE__STANDING__PLACED;
+    wanted->refusal = refusal;
+    wanted->is_in_doubt = false;
+    wanted->retry = (struct retry){0};
+    /* If a crash undoes this, the node gives the same answer again. */
+    wanted_save_lazily(agent, wanted);
+    if (refusal == WIRE__REFUSAL__NONE) {
+        wanted->haven = (struct haven){0};
+        wanted->referral = (struct referral){0};
+        NOTE(&agent->role, "placed %s on %s", text_quoted(wanted->spec->name).text,
+             role_name_of(&agent->role, wanted->node));
+    }
+    if (refusal == WIRE__REFUSAL__QUOTA)
+        wanted->not_before_ms = agent->role.now_ms + AFTER_QUOTA_REFUSAL_MS;
+    chores_within(agent, 0);
+}
+
 void placing_submitted(struct agent *agent, const struct letter *letter)
 {
     const wire_submitted *answer = letter->envelope->submitted;
     struct wanted *wanted = wanted_find(agent, answer->task);
-    if (!wanted || wanted->standing != WIRE__STANDING__SUBMITTING ||
+    if (!wanted || wanted->standing != WIRE__STANDING__SUBMITTING || wanted->is_in_batch ||
         wanted->node != letter->from.id || wanted->version != answer->version ||
         wanted->spec->generation != answer->generation)
         return;
     if (answer->refusal == WIRE__REFUSAL__RATE || answer->refusal == WIRE__REFUSAL__DISK)
         return;
 
-    wanted->standing = answer->refusal ? WIRE__STANDING__WAITING : WIRE__STANDING__PLACED;
-    wanted->refusal = answer->refusal;
-    wanted->haven = answer->refusal ? wanted->haven : (struct haven){0};
-    wanted->is_in_doubt = false;
-    wanted->retry = (struct retry){0};
-    /* If a crash undoes this, the node gives the same answer again. */
-    wanted_save_lazily(agent, wanted);
+    placing_end(agent, wanted, answer->refusal);
     view_disengage(agent, wanted->node, answer->refusal ? 0 : wanted->version);
     if (answer->refusal)
         view_refused(agent, wanted->node, answer->refusal);
-    else
-        NOTE(&agent->role, "placed %s on %s", text_quoted(wanted->spec->name).text,
-             role_name_of(&agent->role, wanted->node));
-    if (answer->refusal == WIRE__REFUSAL__QUOTA)
-        wanted->not_before_ms = agent->role.now_ms + AFTER_QUOTA_REFUSAL_MS;
-    chores_within(agent, 0);
 }
 
 /* Why it waits: the test that the most nearly suitable node fails. */
 wire_refusal placing_obstacle(struct agent *agent, const struct wanted *wanted)
 {
-    if (agent_quota(agent) && !fits_quota(agent, usage_placed(agent), wanted))
+    if (wanted->referral.host)
+        return wanted->refusal;
+    if (agent_quota(agent) && !placing_fits_quota(agent, placing_usage(agent), wanted))
         return WIRE__REFUSAL__QUOTA;
     const struct survey *survey = &agent->view.survey;
     const struct task task = wanted_task(agent, wanted);

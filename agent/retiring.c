@@ -21,6 +21,7 @@ void retiring_begin(struct agent *agent, struct wanted *wanted)
     wanted->standing = WIRE__STANDING__RETIRING;
     wanted->is_in_doubt = false;
     wanted->tried_at = 0;
+    wanted->referral = (struct referral){0};
     wanted->spec->generation++;
     wanted->retire_sequence = agent->retire_sequence;
     wanted_save(agent, wanted);

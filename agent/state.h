@@ -16,7 +16,16 @@ struct haven {
     uint64_t give_up_ms; /* on a node that stays busy; zero until it is first tried */
 };
 
-/* A task that the tenant wants. The first six fields are stored: see Wanted in records.proto. */
+/* Where a waiting task is to go, in a pool whose nodes give advice. */
+struct referral {
+    member_id host;    /* zero until it has one */
+    member_id adviser; /* that named it; zero if the agent did */
+    uint64_t give_up_ms;
+    member_id refuser;   /* the last host that would not have it */
+    uint64_t overdue_ms; /* then it does without advice; zero while the agent sees no room */
+};
+
+/* A task that the tenant wants. The first seven fields are stored: see Wanted in records.proto. */
 struct wanted {
     wire_spec *spec;
     wire_standing standing;
@@ -24,6 +33,7 @@ struct wanted {
     member_id node;
     uint64_t version;
     uint64_t retire_sequence;
+    bool is_in_batch;
 
     const struct surveyed *seen_on; /* as of the last look; NULL if no node shows it */
     bool is_in_doubt;               /* missing, or being submitted, since: */
@@ -32,6 +42,7 @@ struct wanted {
     uint64_t not_before_ms; /* after a refusal that another node would repeat */
     wire_refusal refusal;
     struct haven haven;
+    struct referral referral;
     struct retry retry; /* of its submit or its cancel */
     struct arena arena;
 };
@@ -50,6 +61,19 @@ struct note {
     uint64_t shunned_until_ms;  /* zero if it is not */
     uint64_t retired_sequence;
     struct retry retire_retry;
+    uint64_t ticket, ticket_ms; /* the newest that it gave for a batch, and when */
+    uint64_t batch_ms;          /* no batch goes to it before then */
+    struct retry batch_retry;
+    uint64_t no_advice_until_ms; /* it failed to give any */
+};
+
+/* The request for advice that is on its way. */
+struct consultation {
+    member_id adviser; /* zero if there is none */
+    uint64_t request, sent_ms;
+    VEC(uint64_t) tasks;
+    uint64_t next_ms;
+    uint64_t crowded_until_ms; /* other tenants' advisers have been naming the same gaps */
 };
 
 /* The nodes, and the order in which they changed, so that pairs that have not are passed over. */
@@ -106,6 +130,7 @@ struct agent {
     uint64_t chores_ms; /* when to look after the wanted tasks next */
     uint64_t chores_at; /* the view's clock when they were last all in order; else zero */
     size_t waiting_count;
+    struct consultation consultation;
 
     struct player *player;
     struct deal deal, best_deal;
@@ -153,6 +178,19 @@ static inline bool view_is_usable(const struct view *view, size_t position)
            !note->shunned_until_ms;
 }
 
+/* It may be busy, or in one of our deals: that is soon over. */
+static inline bool view_may_host(const struct view *view, size_t position)
+{
+    const struct surveyed *node = &view->survey.nodes[position];
+    return node->sighting && !node->is_unwell && !surveyed_is_silent(node) &&
+           !view->notes[position].shunned_until_ms;
+}
+
+static inline bool wanted_is_waiting(const struct wanted *wanted)
+{
+    return wanted->standing == WIRE__STANDING__WAITING && !wanted->is_cancelled;
+}
+
 static inline bool refusal_is_conflict(wire_refusal refusal)
 {
     return refusal == WIRE__REFUSAL__STALE || refusal == WIRE__REFUSAL__BUSY;
@@ -179,6 +217,21 @@ void placing_submit_waiting(struct agent *agent);
 void placing_repeat(struct agent *agent, struct wanted *wanted);
 void placing_submitted(struct agent *agent, const struct letter *letter);
 wire_refusal placing_obstacle(struct agent *agent, const struct wanted *wanted);
+/* Those that something has changed for, in order of arrival. An id is a position in `wanted`. */
+task_list placing_queue(struct agent *agent);
+/* Of the tasks that have a node, or are about to. */
+struct usage placing_usage(const struct agent *agent);
+bool placing_fits_quota(const struct agent *agent, struct usage usage, const struct wanted *wanted);
+/* Before a submit goes out, and after its final answer. */
+void placing_begin(struct agent *agent, struct wanted *wanted, member_id node, uint64_t version);
+void placing_end(struct agent *agent, struct wanted *wanted, wire_refusal refusal);
+
+/* consulting.c and batches.c: the same, in a pool whose nodes give advice. */
+void consulting_tick(struct agent *agent);
+void consulting_advised(struct agent *agent, const struct letter *letter);
+void consulting_refused(struct agent *agent, struct wanted *wanted, wire_refusal refusal);
+void batches_send(struct agent *agent);
+void batches_admitted(struct agent *agent, const struct letter *letter);
 
 /* restarts.c: in a pool that keeps a reserve, where lost tasks go. */
 void restarts_follow_charter(struct agent *agent); /* before the view does */

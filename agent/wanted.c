@@ -32,7 +32,7 @@ static wire_wanted record_of(const struct wanted *wanted)
 {
     return *WIRE(wanted, .spec = wanted->spec, .standing = wanted->standing,
                  .is_cancelled = wanted->is_cancelled, .node = wanted->node,
-                 .version = wanted->version, .retire_sequence = wanted->retire_sequence);
+                 .version = wanted->version, .retire_sequence = wanted->retire_sequence, .is_in_batch = wanted->is_in_batch);
 }
 
 void wanted_save(struct agent *agent, const struct wanted *wanted)
@@ -59,6 +59,7 @@ bool wanted_restore(struct agent *agent, const wire_wanted *record)
     wanted->node = record->node;
     wanted->version = record->version;
     wanted->retire_sequence = record->retire_sequence;
+    wanted->is_in_batch = record->is_in_batch;
     return true;
 }
 
@@ -66,9 +67,7 @@ bool wanted_restore(struct agent *agent, const wire_wanted *record)
 struct task wanted_task(struct agent *agent, const struct wanted *wanted)
 {
     struct role *role = &agent->role;
-    const wire_resident resident =
-        copy_resident(copy_make(&role->scratch, 0, role->identity.id, wanted->spec, role->charter));
-    return resident_task(&resident, role->charter);
+    return spec_task(&role->scratch, role->identity.id, wanted->spec, role->charter);
 }
 
 const wire_quota *agent_quota(const struct agent *agent)

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "cli/commands.h"
+#include "cli/policy_options.h"
 #include "cli/pool.h"
 #include "cli/reserve.h"
 #include "cli/table.h"
@@ -15,7 +16,7 @@ struct request {
     struct amendment amendment;
     const char *leaver, *import;
     const wire_news *news;
-    unsigned rules;
+    unsigned rules, policy;
     bool publishes, mends, exports, waits;
 };
 
@@ -44,6 +45,10 @@ static void print_charter(const json_t *document)
     if (json_integer_value(json_object_get(document, "failures")))
         printf("Deals keep a reserve for the failure of any %s of the nodes.\n",
                figure_of(document, "failures").text);
+    printf("New tasks are placed by %s", text_of(document, "arrivals"));
+    if (json_is_number(json_object_get(document, "p")))
+        printf(", with p = %s", figure_of(document, "p").text);
+    puts(".");
     printf("Scales %s; %s requests and %s evictions a second.\n\n",
            pool_amounts_text(&table.arena, json_object_get(document, "scales")),
            figure_of(document, "requests_per_second").text,
@@ -159,7 +164,7 @@ static pool_work *choose_work(const struct request *request, struct error *error
     const struct amendment *amendment = &request->amendment;
     const bool changes_terms =
         amendment->node || amendment->tenant || amendment->coordinator || amendment->scales ||
-        amendment->requests_per_second || amendment->evictions_per_second || amendment->rules ||
+        amendment->requests_per_second || amendment->evictions_per_second || amendment->rules || amendment->policy || amendment->p_milli ||
         amendment->horizon_micro || amendment->migration_cost_micro != NO_MOVE_COST ||
         amendment->failures != FAILURES_STAY;
     const int changes = changes_terms + !!request->leaver + request->publishes + request->mends;
@@ -208,10 +213,12 @@ bool command_charter(struct command_line *line, struct error *error)
     struct pool_command command = {0};
     struct request request = {
         .amendment = {.migration_cost_micro = NO_MOVE_COST, .failures = FAILURES_STAY},
-        .rules = UINT_MAX};
+        .rules = UINT_MAX, .policy = UINT_MAX};
     add_amendment_options(line, &request.amendment);
     option_choice(line, OPTION("rules", "NAME", "which moves are valid"),
                   choices_from(line, rules_name_at), &request.rules);
+    policy_add_choice(line, &request.policy);
+    policy_add_exponent(line, &request.amendment.p_milli);
     option_text(line, OPTION("remove-administrator", "NAME", "for good; `invite` adds one"),
                 &request.leaver);
     option_switch(line, "wait", "until every node that answers has the change", &request.waits);
@@ -225,6 +232,7 @@ bool command_charter(struct command_line *line, struct error *error)
     if (!options_parse(line, error))
         return false;
     request.amendment.rules = rules_at(request.rules);
+    request.amendment.policy = policy_at(request.policy);
     pool_work *work = choose_work(&request, error);
     if (work && request.import &&
         !(request.news = token_read(&line->arena, TOKEN_CHARTER, request.import, error)))

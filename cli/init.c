@@ -1,6 +1,7 @@
 /* colloc init */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/policy_options.h"
 #include "cli/reserve.h"
 #include "cli/table.h"
 #include "formats/document.h"
@@ -18,10 +19,13 @@ static void print_founding(const json_t *document)
 bool command_init(struct command_line *line, struct error *error)
 {
     struct founding founding = {0};
-    unsigned rules = 0;
+    unsigned rules = 0, policy = 0;
+    uint32_t p_milli = USUAL_P_MILLI;
     bool as_json = false;
     while (rules_at(rules) != rules_named("deals"))
         rules++;
+    while (policy_at(policy) != policy_named(USUAL_POLICY))
+        policy++;
     option_operand(line, "POOL", &founding.name);
     option_text(line, REQUIRED_OPTION("dir", "DIR", "for the key, the database and admin.ini"),
                 &founding.folder);
@@ -31,12 +35,16 @@ bool command_init(struct command_line *line, struct error *error)
                 &founding.resources);
     option_choice(line, OPTION("rules", "NAME", "which moves are valid"),
                   choices_from(line, rules_name_at), &rules);
+    policy_add_choice(line, &policy);
+    policy_add_exponent(line, &p_milli);
     reserve_add_option(line, &founding.failures);
     option_switch(line, "json", "print one JSON document", &as_json);
     if (!options_parse(line, error))
         return false;
 
     founding.rules = rules_at(rules);
+    founding.policy = *policy_at(policy);
+    founding.policy.p_milli = p_milli;
     json_t *document = document_new();
     const bool done = enrolment_found(&founding, document, error);
     if (done)

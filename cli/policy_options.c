@@ -12,6 +12,12 @@ static const char *parse_exponent(const char *text, void *target)
     return NULL;
 }
 
+void policy_add_choice(struct command_line *line, unsigned *position)
+{
+    option_choice(line, OPTION("arrivals", "POLICY", "where new tasks go"),
+                  choices_from(line, policy_name_at), position);
+}
+
 void policy_add_exponent(struct command_line *line, uint32_t *p_milli)
 {
     const char *help = arena_format(&line->arena, "of the safety stocks of GSS (default: %s)",

@@ -87,8 +87,7 @@ void run_add_options(struct command_line *line, struct run *run)
                  &run->chosen.degree);
     option_count(line, OPTION("max-depth", "N", "levels that bfs and dfs try"), 1, MAX_TREE_SIZE,
                  &run->chosen.max_depth);
-    option_choice(line, OPTION("arrivals", "POLICY", "where unplaced tasks start"),
-                  choices_from(line, policy_name_at), &run->chosen.arrivals);
+    policy_add_choice(line, &run->chosen.arrivals);
     policy_add_exponent(line, &run->chosen.p_milli);
     option_count(line, OPTION("tenants", "N", "deal tasks with no tenant out to N tenants"), 1,
                  MAX_TASKS, &run->tenant_count);
@@ -155,18 +154,27 @@ bool run_prepare(struct run *run, struct error *error)
     return true;
 }
 
+static bool mend(struct run *run, struct error *error)
+{
+    return mend_start(&run->mending, &run->inventory, run->breach_count > 0, run->seed, error);
+}
+
 bool run_mend(struct run *run, struct error *error)
 {
-    if (!mend_start(&run->mending, &run->inventory, run->breach_count > 0, run->seed, error))
+    if (!mend(run, error))
         return false;
     if (!run->policy.spreads)
         mending_place_arrivals(&run->mending, &run->policy, run->seed);
     return true;
 }
 
-bool run_check_live(const struct run *run, struct error *error)
+bool run_mend_live(struct run *run, struct error *error)
 {
-    const struct inventory *inventory = &run->inventory;
+    return run_check_live(&run->inventory, error) && mend(run, error);
+}
+
+bool run_check_live(const struct inventory *inventory, struct error *error)
+{
     const struct cluster *cluster = &inventory->cluster;
     for (size_t n = 0; n < cluster->machine_count; n++) {
         const struct machine *machine = &cluster->machines[n];

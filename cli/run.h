@@ -55,12 +55,15 @@ void run_add_options(struct command_line *line, struct run *run);
 /* Finds every fault of the input, and of --out, before anything starts. */
 bool run_prepare(struct run *run, struct error *error);
 
-/* For a game or live nodes, which play on mending.start. run_finish puts the mending first.
+/* For a game, which is played on mending.start. run_finish puts the mending first.
  * Arrivals are part of it, unless the policy spreads them, as every engine does by itself. */
 bool run_mend(struct run *run, struct error *error);
 
+/* The same for live nodes, which place arrivals themselves. */
+bool run_mend_live(struct run *run, struct error *error);
+
 /* Refuses a task that only the limit on one task keeps off some node, as live nodes have none. */
-bool run_check_live(const struct run *run, struct error *error);
+bool run_check_live(const struct inventory *inventory, struct error *error);
 
 /* How many cores this process may use. */
 size_t run_core_count(void);

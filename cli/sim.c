@@ -82,7 +82,7 @@ static bool simulate(const void *context, uint64_t seed, struct simulation *simu
         return true;
     }
     const struct simulation_options options = {.rules = &run->rules,
-                                               .solver = run->solver,
+                                               .policy = &run->policy, .solver = run->solver,
                                                .seed = seed,
                                                .faults = sim->faults,
                                                .failures = (uint32_t)run->live_failures,
@@ -141,8 +141,8 @@ static bool check_engine(const struct sim *sim, const struct command_line *line,
  * be mended is refused in any case. */
 static bool check_start(struct sim *sim, struct error *error)
 {
-    if (sim->engine == ENGINE_PROTOCOL && !run_check_live(&sim->run, error))
-        return false;
+    if (sim->engine == ENGINE_PROTOCOL)
+        return run_mend_live(&sim->run, error);
     const bool is_mended = run_mend(&sim->run, error);
     if (uses_planner(sim) && sim->run.policy.spreads)
         history_free(&sim->run.mending.history);

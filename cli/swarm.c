@@ -43,7 +43,7 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
     document_set(run->options, "driver", json_string(driver_names[launch->driver]));
     const struct swarm_options options = {.program = launch->program,
                                           .rules = &run->rules,
-                                          .solver = run->solver,
+                                          .policy = &run->policy, .solver = run->solver,
                                           .failures = (uint32_t)run->live_failures,
                                           .time_limit_seconds = run->time_limit_seconds,
                                           .quiet_trials = run->quiet_trials,
@@ -56,11 +56,6 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
                       run_finish(run, &history, error);
     history_free(&history);
     return done;
-}
-
-static bool ready_start(struct run *run, struct error *error)
-{
-    return run_check_live(run, error) && run_mend(run, error);
 }
 
 static bool require(const char *path, const char *option, struct error *error)
@@ -103,7 +98,7 @@ static bool found_pool(struct launch *launch, struct keep *keep, struct error *e
     if (!prepare_for_keeping(&launch->run, error))
         return false;
     add_idle_tenants(launch);
-    if (!ready_start(&launch->run, error))
+    if (!run_mend_live(&launch->run, error))
         return false;
     if (!play(launch, keep, error)) {
         if (error->kind != ERROR_ANSWER_IS_NO || terminal_interrupted())
@@ -194,7 +189,7 @@ static bool run_once(struct launch *launch, struct error *error)
     const struct inventory_source *source = &launch->run.source;
     return require(source->nodes_path, "nodes", error) &&
            require(source->tasks_path, "tasks", error) && run_prepare(&launch->run, error) &&
-           ready_start(&launch->run, error) && play(launch, NULL, error);
+           run_mend_live(&launch->run, error) && play(launch, NULL, error);
 }
 
 static bool find_program(struct launch *launch, struct error *error)

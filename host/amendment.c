@@ -98,6 +98,10 @@ bool amendment_change_terms(struct session *session, const struct amendment *ame
         draft.terms->evictions_per_second = (uint32_t)amendment->evictions_per_second;
     if (amendment->rules && amendment->rules != rules_named(draft.terms->rules))
         draft_set_rules(&draft, amendment->rules);
+    if (amendment->policy)
+        draft.terms->arrivals = arena_text(&draft.arena, amendment->policy->name);
+    if (amendment->p_milli)
+        draft.terms->p_milli = amendment->p_milli;
     if (amendment->horizon_micro)
         draft.terms->horizon_micro = amendment->horizon_micro;
     if (amendment->migration_cost_micro != NO_MOVE_COST)

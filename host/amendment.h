@@ -21,6 +21,8 @@ struct amendment {
     const char *price, *quota, *address, *scales;
     uint64_t requests_per_second, evictions_per_second;
     const struct rules *rules;
+    const struct policy *policy;
+    uint32_t p_milli;
     int64_t horizon_micro;
     int64_t migration_cost_micro; /* NO_MOVE_COST if it stays */
     uint64_t failures;            /* FAILURES_STAY if they do */

@@ -13,6 +13,7 @@ struct founding {
     const char *folder, *name, *resources;
     const struct rules *rules;
     uint64_t failures;
+    struct policy policy;
 };
 
 struct invitee {

@@ -97,7 +97,7 @@ static void compare_settings(struct session *session, wire_charter ours, wire_ch
     if (!are_equal(&session->arena, &ours.base, &theirs.base))
         SESSION_NOTE(
             session,
-            "the sides differ on rules, failures, scales or rate limits; this side's are kept");
+            "the sides differ on rules, arrivals, failures, scales or rate limits; this side's are kept");
 }
 
 static void merge(struct session *session, struct draft *draft, const struct charter *rival)

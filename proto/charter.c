@@ -10,6 +10,8 @@
 /* It must fit into a message, with room for adverts. */
 enum { MAX_CHARTER_BYTES = MAX_MESSAGE_BYTES / 4 * 3 };
 
+#define MAX_TOKEN_TIMEOUT_MS UINT64_C(1000000000000)
+
 member_id member_id_of(const wire_member *member)
 {
     return key_id(member->key.data);
@@ -92,6 +94,24 @@ static bool read_rules(struct charter *charter, struct error *error)
         charter->rules.horizon_micro = terms->horizon_micro;
     charter->rules.weight = (enum weight_kind)terms->weight;
     charter->rules.min_gain_ppb = terms->min_gain_ppb;
+    return true;
+}
+
+static bool read_policy(struct charter *charter, struct error *error)
+{
+    const wire_charter *terms = charter->terms;
+    const struct policy *policy = policy_named(*terms->arrivals ? terms->arrivals : "alone");
+    if (!policy)
+        return error_set(error, ERROR_INPUT,
+                         "the charter's policy for arrivals %s is unknown to this version",
+                         text_quoted(terms->arrivals).text);
+    if ((terms->p_milli && (terms->p_milli <= LEAST_P_MILLI || terms->p_milli >= MOST_P_MILLI)) ||
+        terms->token_timeout_ms > MAX_TOKEN_TIMEOUT_MS)
+        return invalid(error, "has an exponent or a time-out of tokens out of range");
+    charter->policy = *policy;
+    charter->policy.p_milli = terms->p_milli ? terms->p_milli : USUAL_P_MILLI;
+    if (terms->token_timeout_ms)
+        charter->policy.token_timeout_ms = terms->token_timeout_ms;
     return true;
 }
 
@@ -201,7 +221,7 @@ static bool read_charter(struct charter *charter, struct error *error)
     if (!text_is_name(charter->terms->name) || charter->terms->number == 0)
         return invalid(error, "has a bad name or number");
     charter->digest = digest_of(sealed->body.data, sealed->body.len);
-    return check_authority(charter, sealed->signer, error) && read_rules(charter, error) &&
+    return check_authority(charter, sealed->signer, error) && read_rules(charter, error) && read_policy(charter, error) &&
            read_resources(charter, error) && read_roster(charter, error);
 }
 

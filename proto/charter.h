@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/index.h"
+#include "core/arrivals/policy.h"
 #include "core/rules.h"
 #include "proto/keys.h"
 
@@ -15,6 +16,7 @@ struct charter {
     uint64_t digest; /* tells apart two charters of one number */
     uint64_t pool;   /* the same in all charters of one pool */
     struct rules rules;
+    struct policy policy;
     struct scales scales;
     VEC(member_id) nodes; /* those not fenced, in rising order */
     size_t fenced_count;
@@ -38,6 +40,12 @@ const wire_member *charter_member(const struct charter *charter, member_id id);
 /* The same, but NULL too once it is fenced or revoked. */
 const wire_member *charter_active(const struct charter *charter, member_id id);
 const wire_member *charter_named(const struct charter *charter, wire_role role, const char *name);
+
+/* Do nodes say where new tasks go? An agent that only spreads them needs no advice. */
+static inline bool charter_wants_advice(const struct charter *charter)
+{
+    return !charter->policy.spreads;
+}
 
 member_id member_id_of(const wire_member *member);
 const char *member_role_name(wire_role role);

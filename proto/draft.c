@@ -43,6 +43,13 @@ void draft_set_rules(struct draft *draft, const struct rules *rules)
     draft->terms->min_gain_ppb = rules->min_gain_ppb;
 }
 
+void draft_set_policy(struct draft *draft, const struct policy *policy)
+{
+    draft->terms->arrivals = arena_text(&draft->arena, policy->name);
+    draft->terms->p_milli = policy->p_milli;
+    draft->terms->token_timeout_ms = policy->token_timeout_ms;
+}
+
 void draft_add_resource(struct draft *draft, const char *name, int64_t scale_milli)
 {
     wire_charter *terms = draft->terms;

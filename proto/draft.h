@@ -20,6 +20,9 @@ struct draft draft_amend(const struct charter *charter);
 /* With their weight and least gain. The horizon stays. */
 void draft_set_rules(struct draft *draft, const struct rules *rules);
 
+/* With its exponent and its time-out. */
+void draft_set_policy(struct draft *draft, const struct policy *policy);
+
 void draft_add_resource(struct draft *draft, const char *name, int64_t scale_milli);
 
 /* The entry is the caller's to finish. `link_key` comes from an identity or key_to_link_key. */

@@ -55,6 +55,12 @@ static const struct etiquette {
     [WIRE__ENVELOPE__BODY_CLEAR] = {NODES, true},
     [WIRE__ENVELOPE__BODY_CLEARED] = {NODES},
     [WIRE__ENVELOPE__BODY_RESTARTED] = {NODES},
+    [WIRE__ENVELOPE__BODY_RUMOURS] = {NODES},
+    [WIRE__ENVELOPE__BODY_ASK_RUMOURS] = {NODES},
+    [WIRE__ENVELOPE__BODY_ASK_ADVICE] = {TENANTS, true},
+    [WIRE__ENVELOPE__BODY_ADVICE] = {NODES},
+    [WIRE__ENVELOPE__BODY_BATCH] = {TENANTS, true},
+    [WIRE__ENVELOPE__BODY_ADMITTED] = {NODES},
 };
 
 static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessage *body)

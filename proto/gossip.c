@@ -85,7 +85,7 @@ static void choose_neighbours(struct role *role)
 
 static void say_hello(struct role *role, struct peer to, bool is_answer)
 {
-    SEND(role, to, hello, .adverts_digest = role->gossip.adverts.digest, .is_answer = is_answer);
+    SEND(role, to, hello, .adverts_digest = role->gossip.adverts.digest, .is_answer = is_answer, .rumours_digest = role->gossip.rumours_digest);
 }
 
 static void greet_next_neighbour(struct role *role)
@@ -278,6 +278,8 @@ static bool read_hello(struct role *role, const struct letter *letter)
             role->gossip.neighbours[i].unanswered = 0;
     if (!hello->is_answer)
         say_hello(role, letter->from, true);
+    if (role->kind->greeted)
+        role->kind->greeted(role, letter);
     const bool makes_adverts =
         letter->from_role == WIRE__ROLE__NODE || letter->from_role == WIRE__ROLE__COORDINATOR;
     return makes_adverts && hello->adverts_digest != role->gossip.adverts.digest;

@@ -18,6 +18,7 @@ enum record_kind {
     RECORD_JOURNAL = 10,     /* counted from 1: JournalEntry. No role reads these back. */
     RECORD_AGENT_STATE = 11, /* key 0: AgentState */
     RECORD_WANTED = 12,      /* by task: Wanted */
+    RECORD_BATCH_RECEIPT = 13, /* by tenant, for its last batch that placed a task: Admitted */
 };
 
 struct record {

@@ -25,6 +25,7 @@ struct role_kind {
     /* Must ask anew, through role_wake_at, for every tick that it still wants. */
     void (*tick)(struct role *role);
     void (*stopped)(struct role *role, uint64_t copy); /* optional */
+    void (*greeted)(struct role *role, const struct letter *hello); /* optional */
     void (*charter_changed)(struct role *role);
     void (*finish_step)(struct role *role); /* optional */
     void (*free)(struct role *role);

@@ -39,6 +39,14 @@ const char *spec_fault(const wire_spec *spec, const struct charter *charter)
     return NULL;
 }
 
+bool specs_are_valid(wire_spec *const *specs, size_t count, const struct charter *charter)
+{
+    for (size_t i = 0; i < count; i++)
+        if (spec_fault(specs[i], charter))
+            return false;
+    return true;
+}
+
 bool copy_is_valid(const wire_copy *copy, const struct charter *charter)
 {
     return copy && !spec_fault(copy->spec, charter) && copy->n_apart <= MAX_TASK_TAGS &&
@@ -100,4 +108,11 @@ struct task resident_task(const wire_resident *resident, const struct charter *c
     memcpy(task.demand_milli, resident->demand_milli, resident->n_demand_milli * sizeof(int64_t));
     task.weight = weight_of(&charter->scales, task.demand_milli);
     return task;
+}
+
+struct task spec_task(struct arena *arena, member_id tenant, const wire_spec *spec,
+                      const struct charter *charter)
+{
+    const wire_resident resident = copy_resident(copy_make(arena, 0, tenant, spec, charter));
+    return resident_task(&resident, charter);
 }

@@ -9,8 +9,12 @@ enum { MAX_TASK_TAGS = 16, MAX_NODE_LABELS = 256, MAX_NODE_TASKS = 4096 };
 /* And with this, so does the longest list of retirements. */
 enum { MAX_TENANT_TASKS = 100000 };
 
+/* And with these, the longest request for advice, and the longest batch. */
+enum { MAX_ADVISED_TASKS = 256, MAX_BATCH_TASKS = 256 };
+
 /* What is wrong with it, as the end of a sentence that starts with the task; or NULL. */
 const char *spec_fault(const wire_spec *spec, const struct charter *charter);
+bool specs_are_valid(wire_spec *const *specs, size_t count, const struct charter *charter);
 bool copy_is_valid(const wire_copy *copy, const struct charter *charter);
 
 bool quantities_are_valid(const int64_t *milli, size_t count, const struct charter *charter);
@@ -24,6 +28,10 @@ wire_copy *copy_make(struct arena *arena, uint64_t id, member_id tenant, const w
 
 /* What the copy shows in a snapshot to a node. It borrows from the copy. */
 wire_resident copy_resident(const wire_copy *copy);
+
+/* A valid spec as a node would see it. Its tags are in the arena. */
+struct task spec_task(struct arena *arena, member_id tenant, const wire_spec *spec,
+                      const struct charter *charter);
 
 /* Borrows the resident's tags. */
 struct task resident_task(const wire_resident *resident, const struct charter *charter);

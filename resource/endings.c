@@ -93,13 +93,14 @@ void endings_retire(struct node *node, const struct letter *letter)
     }
     struct account *account = account_open(node, letter->from.id);
     if (!account->retire || retire->sequence > account->retire->sequence) {
-        if (!node_allows_request(node, letter->from.id))
+        if (!node_allows_request(node, letter->from.id, 1))
             return;
         account_set_retire(account, retire);
         role_save(&node->role, RECORD_RETIRE, account->tenant, &retire->base);
         end_all_barred(node, "retired");
         /* A later list may leave these out. By then, a late submit of one must be stale. */
         node_changed(node);
+        account->least_ticket = node->version;
     } else if (retire->sequence < account->retire->sequence) {
         node_count(node, COUNTER_REFUSED_STALE);
     }
@@ -114,8 +115,11 @@ void endings_stopped(struct node *node, struct holding *holding)
     role_save(&node->role, RECORD_HELD, copy->id, NULL);
     SEND(&node->role, holding->canceller, cancelled, .task = copy->spec->task,
          .generation = copy->spec->generation);
+    const struct task departed =
+        spec_task(&node->role.scratch, copy->tenant, copy->spec, node->role.charter);
     holding_drop(node, holding);
     node_changed(node);
+    presence_note_departure(node, &departed);
     confirm_retirement(node, account);
 }
 

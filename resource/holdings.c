@@ -17,6 +17,7 @@ struct holding *holding_add(struct node *node, const wire_copy *copy)
     holding->copy = codec_copy(&holding->arena, &copy->base);
     holding->task = unweighed_task(node, holding->copy);
     vec_push(&node->holdings, holding);
+    presence_add(node, &holding->task);
     return holding;
 }
 
@@ -26,6 +27,7 @@ void holding_drop(struct node *node, struct holding *holding)
     while (*slot != holding)
         slot++;
     vec_remove(&node->holdings, slot);
+    presence_remove(node, &holding->task);
     arena_free(&holding->arena);
     free(holding);
 }
@@ -38,14 +40,20 @@ struct holding *holding_find(const struct node *node, uint64_t copy)
     return NULL;
 }
 
-wire_refusal holdings_admit(struct node *node, const wire_copy *copy)
+struct snapshot holdings_snapshot(const struct node *node)
 {
-    if (node->holdings.count >= MAX_NODE_TASKS)
-        return WIRE__REFUSAL__ROOM;
     struct snapshot snapshot =
         snapshot_empty(&node->machine, 0, node->role.charter->scales.resource_count);
     VEC_EACH(holding, &node->holdings)
         snapshot_reserve(&snapshot, &(*holding)->task);
+    return snapshot;
+}
+
+wire_refusal holdings_admit(struct node *node, const wire_copy *copy)
+{
+    if (node->holdings.count >= MAX_NODE_TASKS)
+        return WIRE__REFUSAL__ROOM;
+    struct snapshot snapshot = holdings_snapshot(node);
     const struct task task = unweighed_task(node, copy);
     const struct refusal refusal = snapshot_admit(&snapshot, &task);
     snapshot_free(&snapshot);

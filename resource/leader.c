@@ -112,7 +112,7 @@ void leader_propose(struct node *node, const struct letter *letter)
     if (led->proposal && led->proposer.id == letter->from.id &&
         led->proposal->request == proposal->request)
         return;
-    const wire_refusal refusal = node_allows_request(node, letter->from.id)
+    const wire_refusal refusal = node_allows_request(node, letter->from.id, 1)
                                      ? proposal_screen(node, letter)
                                      : WIRE__REFUSAL__RATE;
     if (refusal) {

@@ -39,6 +39,13 @@ static bool is_fenced(const struct node *node)
     return self && self->removed;
 }
 
+static void follow_policy(struct node *node)
+{
+    adviser_follow_charter(node);
+    rumours_follow_charter(node);
+    presence_follow_charter(node);
+}
+
 /* The write here comes before anything that the node says, so its serials are new, and any
  * earlier write whose fate was unknown is overwritten. */
 static void start(struct role *role)
@@ -47,6 +54,7 @@ static void start(struct role *role)
     node->serial += UINT64_C(1) << 32;
     node_save_state(node);
     node_changed(node);
+    node->first_version = node->version;
     if (is_fenced(node)) {
         stop_for_good(node);
         return;
@@ -62,6 +70,7 @@ static void start(struct role *role)
     endings_follow_charter(node);
     node->warden.fenced_count = role->charter->fenced_count;
     warden_follow_charter(node);
+    follow_policy(node);
     if (node->serial >> 32 > 1)
         probes_announce_restart(node);
 }
@@ -73,6 +82,13 @@ static bool receive(struct role *role, const struct letter *letter)
     case WIRE__ENVELOPE__BODY_PROBE: probes_answer(node, letter); break;
     case WIRE__ENVELOPE__BODY_RESTARTED: probes_pass_on_restart(node, letter); break;
     case WIRE__ENVELOPE__BODY_SUBMIT: submits_receive(node, letter); break;
+    case WIRE__ENVELOPE__BODY_BATCH: batches_receive(node, letter); break;
+    case WIRE__ENVELOPE__BODY_ASK_ADVICE: adviser_answer(node, letter); break;
+    case WIRE__ENVELOPE__BODY_RUMOURS:
+        rumours_hear(node, letter);
+        adviser_hear_decisions(node, letter);
+        break;
+    case WIRE__ENVELOPE__BODY_ASK_RUMOURS: rumours_answer(node, letter); break;
     case WIRE__ENVELOPE__BODY_CANCEL: endings_cancel(node, letter); break;
     case WIRE__ENVELOPE__BODY_RETIRE: endings_retire(node, letter); break;
     case WIRE__ENVELOPE__BODY_PROPOSE: leader_propose(node, letter); break;
@@ -102,6 +118,7 @@ static void receive_unwell(struct role *role, const struct letter *letter)
     switch (letter->envelope->body_case) {
     case WIRE__ENVELOPE__BODY_PROBE: probes_answer(node, letter); return;
     case WIRE__ENVELOPE__BODY_SUBMIT: submits_receive(node, letter); break;
+    case WIRE__ENVELOPE__BODY_BATCH: batches_receive(node, letter); break;
     case WIRE__ENVELOPE__BODY_LOCK: lock_request(node, letter); break;
     case WIRE__ENVELOPE__BODY_PROPOSE:
         SEND(role, letter->from, outcome, .request = letter->envelope->propose->request,
@@ -136,12 +153,18 @@ static void stopped(struct role *role, uint64_t copy)
         holding_start(node, holding);
 }
 
+static void greeted(struct role *role, const struct letter *hello)
+{
+    rumours_compare(node_of(role), hello);
+}
+
 static void charter_changed(struct role *role)
 {
     struct node *node = node_of(role);
     describe_machine(node);
     node_changed(node);
     warden_follow_charter(node);
+    follow_policy(node);
     if (is_fenced(node))
         stop_for_good(node);
     else
@@ -154,6 +177,8 @@ static void finish_step(struct role *role)
     if (!role_is_enrolled(role))
         return;
     quota_advertise(node);
+    presence_publish(node);
+    rumours_pass_on(node);
     probes_tell_watchers(node);
 }
 
@@ -166,6 +191,9 @@ static void free_node(struct role *role)
         account_free(account);
     leader_free(&node->led);
     warden_free(&node->warden);
+    presence_free(&node->presence);
+    rumours_free(&node->rumours);
+    adviser_free(&node->adviser);
     limiter_free(&node->requests);
     limiter_free(&node->evictions);
     vec_free(&node->holdings);
@@ -182,7 +210,7 @@ struct role *node_new(const struct role_setup *setup, const struct node_config *
                                           .receive = receive,
                                           .receive_unwell = receive_unwell,
                                           .tick = tick,
-                                          .stopped = stopped,
+                                          .stopped = stopped, .greeted = greeted,
                                           .charter_changed = charter_changed,
                                           .finish_step = finish_step,
                                           .free = free_node};

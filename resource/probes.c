@@ -3,6 +3,8 @@
 /* Those who find no place here still learn of changes from their own probes. */
 enum { MAX_WATCHERS = 256, WATCH_MS = 15 * 60 * 1000 };
 
+enum { GATHER_CHANGES_MS = 50 };
+
 /* Some of them may have restarted too. */
 enum { TOLD_OF_RESTART = 3 };
 
@@ -141,6 +143,8 @@ void probes_answer(struct node *node, const struct letter *letter)
 /* Only a node at rest is worth hearing of: a deal's steps in between are no use to anyone. */
 void probes_tell_watchers(struct node *node)
 {
+    if (!role_is_time(&node->role, node->tell_ms))
+        return;
     VEC_EACH(watcher, &node->watchers) {
         if (watcher->told_version == node->version && !watcher->told_busy)
             continue;
@@ -149,6 +153,13 @@ void probes_tell_watchers(struct node *node)
         if (watcher->expires_ms > node->role.now_ms)
             tell(node, watcher, NULL);
     }
+}
+
+/* Tasks come and go in bursts, and a snapshot for each would cost more than placing it. */
+void probes_expect_more_changes(struct node *node)
+{
+    if (node->tell_ms <= node->role.now_ms)
+        node->tell_ms = node->role.now_ms + GATHER_CHANGES_MS;
 }
 
 void probes_announce_restart(struct node *node)

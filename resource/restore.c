@@ -75,6 +75,12 @@ static bool restore_receipt(struct node *node, member_id tenant, const wire_subm
     return true;
 }
 
+static bool restore_batch_receipt(struct node *node, member_id tenant, byte_span receipt)
+{
+    batches_keep_receipt(account_open(node, tenant), receipt);
+    return DECODE(&node->role.scratch, admitted, receipt);
+}
+
 static bool restore_retire(struct node *node, member_id tenant, const wire_retire *retire)
 {
     if (!retire || retire->n_tasks != retire->n_below_generations)
@@ -96,6 +102,7 @@ static bool restore_record(struct node *node, const struct record *record)
     case RECORD_GIFT: return restore_gift(node, key, DECODE(scratch, gift, value));
     case RECORD_LED_DEAL: return restore_led_deal(node, DECODE(scratch, led_deal, value));
     case RECORD_RECEIPT: return restore_receipt(node, key, DECODE(scratch, submitted, value));
+    case RECORD_BATCH_RECEIPT: return restore_batch_receipt(node, key, value);
     case RECORD_RETIRE: return restore_retire(node, key, DECODE(scratch, retire, value));
     case RECORD_CHARTER:
     case RECORD_ADVERT:

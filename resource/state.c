@@ -62,10 +62,10 @@ bool node_is_unsettled(const struct node *node)
     return node->gifts.count > 0;
 }
 
-bool node_allows_request(struct node *node, member_id tenant)
+bool node_allows_request(struct node *node, member_id tenant, uint64_t cost)
 {
     const bool allowed = limiter_allows(&node->requests, tenant, node->role.now_ms,
-                                        node->role.charter->terms->requests_per_second, 1);
+                                        node->role.charter->terms->requests_per_second, cost);
     if (!allowed)
         node_count(node, COUNTER_REFUSED_RATE);
     return allowed;
@@ -90,7 +90,8 @@ struct account *account_open(struct node *node, member_id tenant)
 
 void account_set_retire(struct account *account, const wire_retire *retire)
 {
-    account_free(account);
+    id_index_free(&account->retired);
+    arena_free(&account->arena);
     account->retire = codec_copy(&account->arena, &retire->base);
     for (uint32_t i = 0; i < retire->n_tasks; i++) {
         const uint32_t known = id_index_get(&account->retired, retire->tasks[i]);
@@ -101,6 +102,7 @@ void account_set_retire(struct account *account, const wire_retire *retire)
 
 void account_free(struct account *account)
 {
+    free(account->batch_receipt.data);
     id_index_free(&account->retired);
     arena_free(&account->arena);
 }

@@ -4,6 +4,7 @@
 #include "proto/retry.h"
 #include "proto/spec.h"
 #include "proto/survey.h"
+#include "resource/arrivals/arrivals.h"
 #include "resource/node.h"
 
 /* A copy of a task that takes room here. */
@@ -67,6 +68,8 @@ struct account {
     struct {
         uint64_t task, generation, version;
     } receipt; /* its last accepted submit */
+    byte_span batch_receipt;  /* an encoded Admitted, for its last batch that placed a task */
+    uint64_t least_ticket;    /* those below are spent */
     const wire_retire *retire;
     struct id_index retired;  /* by task, its strictest entry in that list */
     struct peer retire_asker; /* to be told when that list is carried out */
@@ -103,7 +106,7 @@ struct node {
     struct machine machine;
 
     uint64_t serial; /* the last number used for a version, deal, attempt or reservation */
-    uint64_t version;
+    uint64_t version, first_version; /* now, and at this start */
     uint64_t stamp;
     uint64_t journal_length;
     wire_tally tally;
@@ -116,7 +119,11 @@ struct node {
     struct attempt attempt;
     struct led_deal led;
     struct warden warden;
+    struct presence presence;
+    struct rumours rumours;
+    struct adviser adviser;
     struct limiter requests, evictions;
+    uint64_t tell_ms; /* watchers hear nothing before then */
     uint64_t advertised_version, advertise_ms;
 };
 
@@ -133,7 +140,7 @@ void node_save_state_lazily(struct node *node);
 void node_raise_stamp(struct node *node, uint64_t stamp);
 void node_journal(struct node *node, const wire_copy *copy, wire_journal_entry *entry);
 bool node_is_unsettled(const struct node *node);
-bool node_allows_request(struct node *node, member_id tenant);
+bool node_allows_request(struct node *node, member_id tenant, uint64_t cost);
 struct account *account_find(const struct node *node, member_id tenant);
 struct account *account_open(struct node *node, member_id tenant);
 void account_set_retire(struct account *account, const wire_retire *retire);
@@ -143,6 +150,8 @@ void account_free(struct account *account);
 struct holding *holding_add(struct node *node, const wire_copy *copy);
 void holding_drop(struct node *node, struct holding *holding);
 struct holding *holding_find(const struct node *node, uint64_t copy);
+/* To be freed. */
+struct snapshot holdings_snapshot(const struct node *node);
 wire_refusal holdings_admit(struct node *node, const wire_copy *copy);
 void holding_save(struct node *node, const struct holding *holding);
 void holding_start(struct node *node, const struct holding *holding);
@@ -152,10 +161,14 @@ void holding_stop(struct node *node, struct holding *holding);
 wire_snapshot *node_snapshot(struct node *node, member_id viewer, wire_role viewer_role);
 void probes_answer(struct node *node, const struct letter *letter);
 void probes_tell_watchers(struct node *node);
+void probes_expect_more_changes(struct node *node);
 void probes_announce_restart(struct node *node);
 void probes_pass_on_restart(struct node *node, const struct letter *letter);
 
-/* submits.c and quota.c: new tasks. */
+/* submits.c, batches.c and quota.c: new tasks. */
+wire_refusal submits_admit(struct node *node, member_id tenant, const wire_spec *spec);
+void batches_receive(struct node *node, const struct letter *letter);
+void batches_keep_receipt(struct account *account, byte_span receipt);
 void submits_receive(struct node *node, const struct letter *letter);
 bool quota_allows(const struct node *node, member_id tenant, const wire_spec *spec);
 void quota_advertise(struct node *node);

@@ -40,7 +40,7 @@ static wire_refusal examine(struct node *node, const wire_copy *copy)
     return holdings_admit(node, copy);
 }
 
-static void accept(struct node *node, const wire_copy *copy, const wire_submitted *receipt)
+static void accept(struct node *node, const wire_copy *copy)
 {
     struct role *role = &node->role;
     const struct holding *holding = holding_add(node, copy);
@@ -48,17 +48,32 @@ static void accept(struct node *node, const wire_copy *copy, const wire_submitte
     node_journal(node, copy,
                  WIRE(journal_entry, .stamp = node->stamp + 1, .leader = role->identity.id,
                       .kind = STEP_ARRIVE, .to = role->identity.id));
-
-    struct account *account = account_open(node, copy->tenant);
-    account->receipt.task = receipt->task;
-    account->receipt.generation = receipt->generation;
-    account->receipt.version = receipt->version;
-    role_save(role, RECORD_RECEIPT, copy->tenant, &receipt->base);
-
     holding_start(node, holding);
     node_count(node, COUNTER_ARRIVALS);
     NOTE(role, "accepted %s of %s", text_quoted(copy->spec->name).text,
          role_name_of(role, copy->tenant));
+}
+
+wire_refusal submits_admit(struct node *node, member_id tenant, const wire_spec *spec)
+{
+    struct role *role = &node->role;
+    wire_copy *copy = copy_make(&role->scratch, 0, tenant, spec, role->charter);
+    const wire_refusal refusal = examine(node, copy);
+    if (refusal == WIRE__REFUSAL__NONE) {
+        node_changed(node);
+        copy->id = mix_pair(role->identity.id, node->version);
+        accept(node, copy);
+    }
+    return refusal;
+}
+
+static void keep_receipt(struct node *node, member_id tenant, const wire_submitted *receipt)
+{
+    struct account *account = account_open(node, tenant);
+    account->receipt.task = receipt->task;
+    account->receipt.generation = receipt->generation;
+    account->receipt.version = receipt->version;
+    role_save(&node->role, RECORD_RECEIPT, tenant, &receipt->base);
 }
 
 static wire_refusal decide(struct node *node, member_id tenant, const wire_submit *submit,
@@ -77,15 +92,14 @@ static wire_refusal decide(struct node *node, member_id tenant, const wire_submi
         node_count(node, COUNTER_REFUSED_STALE);
         return WIRE__REFUSAL__STALE;
     }
-    if (!node_allows_request(node, tenant))
+    if (!node_allows_request(node, tenant, 1))
         return WIRE__REFUSAL__RATE;
 
-    node_changed(node);
-    const wire_copy *copy = copy_make(&role->scratch, mix_pair(role->identity.id, node->version),
-                                      tenant, submit->spec, role->charter);
-    const wire_refusal refusal = examine(node, copy);
+    const wire_refusal refusal = submits_admit(node, tenant, submit->spec);
     if (refusal == WIRE__REFUSAL__NONE)
-        accept(node, copy, receipt);
+        keep_receipt(node, tenant, receipt);
+    else
+        node_changed(node);
     return refusal;
 }
 

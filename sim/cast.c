@@ -84,6 +84,8 @@ static bool sign_charter(struct cast *cast, const struct cast_terms *terms, stru
     const struct identity *founder = &cast->members[cast->administrator].identity;
     struct draft draft = draft_found("swarm", founder, terms->rules, founder->id);
     draft.terms->failures = terms->failures;
+    if (terms->policy)
+        draft_set_policy(&draft, terms->policy);
     if (!terms->limits_rates)
         draft.terms->requests_per_second = draft.terms->evictions_per_second = UNLIMITED_PER_SECOND;
     const struct scales scales = scales_of(&inventory->cluster, terms->rules->weight);
@@ -173,7 +175,7 @@ static bool add_task(struct cast *cast, const struct cast_terms *terms, size_t t
     return true;
 }
 
-static bool check_counts(const struct inventory *inventory, struct error *error)
+static bool check_counts(const struct inventory *inventory, bool starts_empty, struct error *error)
 {
     const struct cluster *cluster = &inventory->cluster;
     if (cluster->machine_count + inventory_tenant_count(inventory) > MAX_CAST_MEMBERS)
@@ -181,7 +183,7 @@ static bool check_counts(const struct inventory *inventory, struct error *error)
                          "%zu nodes and %zu tenants is past a live pool's limit of some 25,000 "
                          "members; the direct engine of `colloc sim` has no such limit",
                          cluster->machine_count, inventory_tenant_count(inventory));
-    if (cluster->task_count > cluster->machine_count * MAX_NODE_TASKS)
+    if (!starts_empty && cluster->task_count > cluster->machine_count * MAX_NODE_TASKS)
         return error_set(error, ERROR_INPUT,
                          "%zu tasks on %zu nodes is past a live pool's limit of %d tasks on a "
                          "node; the direct engine of `colloc sim` has no such limit",
@@ -197,12 +199,12 @@ bool cast_make(struct cast *cast, const struct inventory *inventory, const struc
                struct error *error)
 {
     *cast = (struct cast){inventory};
-    if (!check_counts(inventory, error))
+    if (!check_counts(inventory, terms->starts_empty, error))
         return false;
     add_members(cast, terms);
     bool done = sign_charter(cast, terms, error);
     struct arena arena = {0};
-    for (size_t task = 0; done && task < inventory->cluster.task_count; task++) {
+    for (size_t task = 0; done && !terms->starts_empty && task < inventory->cluster.task_count; task++) {
         done = add_task(cast, terms, task, &arena, error);
         arena_reset(&arena);
     }

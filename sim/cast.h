@@ -33,6 +33,8 @@ struct cast_terms {
     const wire_failover *failovers; /* of the tasks; NULL for `fenced` */
     bool limits_rates;              /* as any pool does */
     uint32_t failures;
+    const struct policy *policy; /* NULL for `alone` */
+    bool starts_empty;           /* no task is wanted yet */
 };
 
 /* Refuses an inventory that is past a limit of a live pool. The cast is to be freed either way. */

@@ -4,7 +4,7 @@
 #define LONGEST_FULL_DISK_US (20 * SECOND_US)
 #define LONGEST_UNTIL_FENCE_US (30 * SECOND_US)
 
-enum { LONGEST_JUMP_MS = 60000 };
+enum { LONGEST_JUMP_MS = 60000, MOST_RESUBMITS = 12 };
 
 struct loss {
     struct process *process;
@@ -131,7 +131,13 @@ static void set_prices(struct pool *pool, struct draft *draft, bool at_random)
     }
 }
 
-/* Tight rate limits, and a quota that is never reached but keeps the adverts coming. */
+static bool has_advisers(const struct pool *pool)
+{
+    return charter_wants_advice(pool->cast.charter);
+}
+
+/* Tight rate limits, and a quota that is never reached but keeps the adverts coming. Now and then
+ * the nodes stop giving advice, until the next change. */
 static void change_terms(struct pool *pool)
 {
     struct rng *rng = &pool->world->rng;
@@ -139,6 +145,8 @@ static void change_terms(struct pool *pool)
     set_prices(pool, &draft, true);
     draft.terms->requests_per_second = (uint32_t)rng_between(rng, 1, 30);
     draft.terms->evictions_per_second = (uint32_t)rng_between(rng, 1, 30);
+    if (has_advisers(pool))
+        draft_set_policy(&draft, rng_chance(rng, 0.2) ? policy_named("alone") : &pool->cast.charter->policy);
     wire_quota *quota = WIRE(quota, .tasks = MAX_TASKS);
     if (inventory_tenant_count(pool->cast.inventory))
         draft_member(&draft, pool_agent(pool, 0)->identity.id)->quota =
@@ -163,9 +171,14 @@ static void drain(struct pool *pool)
 static void resubmit(struct pool *pool)
 {
     const struct cluster *cluster = &pool->cast.inventory->cluster;
-    const size_t task = rng_below(&pool->world->rng, cluster->task_count);
-    if (cluster->task_count && !cluster->tasks[task].pinned)
-        pool_resubmit(pool, task);
+    struct rng *rng = &pool->world->rng;
+    /* Batches and stale advice show their faults only when tasks come together. */
+    const size_t count = has_advisers(pool) ? 1 + rng_below(rng, MOST_RESUBMITS) : 1;
+    for (size_t i = 0; i < count; i++) {
+        const size_t task = rng_below(rng, cluster->task_count);
+        if (cluster->task_count && !cluster->tasks[task].pinned)
+            pool_resubmit(pool, task);
+    }
 }
 
 void nemesis_strike(struct nemesis *nemesis, uint64_t duration_us)
@@ -216,6 +229,7 @@ void nemesis_heal(struct nemesis *nemesis)
         struct draft draft = draft_amend(pool->charter);
         set_prices(pool, &draft, false);
         set_drain(pool, &draft, NO_NODE);
+        draft_set_policy(&draft, &pool->cast.charter->policy);
         pool_sign(pool, &draft);
     }
     /* A tenant that finds a `never` task lost submits it afresh. */

@@ -13,6 +13,8 @@ struct pool_terms {
     bool mixes_failover; /* else every task is `fenced` */
     FILE *trace;
     uint32_t failures;
+    const struct policy *policy; /* NULL for `alone` */
+    bool starts_empty;           /* no task is wanted yet */
 };
 
 struct pool {

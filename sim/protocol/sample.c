@@ -63,9 +63,18 @@ const struct rules *sample_rules(uint64_t seed)
     return rules_named(seed % 3 ? "game" : "deals");
 }
 
+/* Each in turn, for every other pair of seeds. */
+static const struct policy *sample_policy(uint64_t seed)
+{
+    size_t count = 0;
+    while (policy_at(count))
+        count++;
+    return seed / 2 % 2 ? policy_at(seed / 4 % count) : NULL;
+}
+
 struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *trace)
 {
-    struct simulation_options options = {.rules = sample_rules(seed),
+    struct simulation_options options = {.rules = sample_rules(seed), .policy = sample_policy(seed),
                                          .failures = seed % 5 < 3 ? 0 : seed % 5 - 2,
                                          .seed = seed,
                                          .faults = faults,

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "core/arrivals/policy.h"
 #include "core/game.h"
 #include "core/history.h"
 #include "formats/inventory.h"
@@ -11,6 +12,7 @@
 
 struct simulation_options {
     const struct rules *rules;
+    const struct policy *policy; /* NULL for `alone` */
     struct solver solver;
     uint64_t seed;
     enum fault_level faults;

@@ -240,6 +240,7 @@ static bool open_stage(struct stage *stage, const struct inventory *inventory,
 {
     stage->is_kept = options->keep != NULL;
     stage->failures = options->failures;
+    stage->policy = options->policy;
     const struct agent_config agent = {options->solver,
                                        stage->is_kept ? DEFAULT_LOST_AFTER_MS : LOST_AFTER_MS};
     return stage_open(stage, inventory, options->rules, &agent, error) &&

@@ -1,6 +1,7 @@
 /* Plays the game over an inventory with a real process for each node and each tenant. */
 #pragma once
 
+#include "core/arrivals/policy.h"
 #include "core/game.h"
 #include "core/history.h"
 #include "formats/inventory.h"
@@ -10,6 +11,7 @@ struct keep;
 struct swarm_options {
     const char *program; /* the path of colloc */
     const struct rules *rules;
+    const struct policy *policy;
     struct solver solver;
     uint32_t failures;         /* that the pool keeps a reserve for */
     double time_limit_seconds; /* 0 for none */
