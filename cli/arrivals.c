@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "cli/arrivals_table.h"
 #include "cli/commands.h"
+#include "cli/engine.h"
 #include "cli/policy_options.h"
+#include "cli/run.h"
 #include "cli/source.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -20,9 +22,9 @@ struct request {
     struct inventory_source source;
     const char *trace_path, *policy_list, *rules_list, *out;
     bool json;
-    unsigned system;
+    unsigned system, engine, faults;
     uint32_t p_milli;
-    uint64_t seed, spans;
+    uint64_t seed, spans, tenant_count;
     uint64_t lifetime_ms, duration_ms, warm_up_ms, token_timeout_ms, deal_interval_ms;
     int64_t migration_cost_micro;
     struct rules deals;
@@ -77,6 +79,9 @@ static void add_options(struct command_line *line, struct request *request)
     option_horizon(
         line, OPTION("horizon", "HOURS", "in which a deal must repay its migrations (default: 24)"),
         &request->deals.horizon_micro);
+    engine_add_options(line, &request->engine, &request->faults);
+    option_count(line, OPTION("tenants", "N", "deal tasks with no tenant out to N agents"), 1,
+                 MAX_TASKS, &request->tenant_count);
     option_count(line, OPTION("spans", "N", "times that the bound's LP is solved"), 1, MAX_SPANS,
                  &request->spans);
     option_count(line, OPTION("seed", "N", "of every random choice"), 0, MAX_OPTION_COUNT,
@@ -123,6 +128,8 @@ static bool check_request(struct command_line *line, struct request *request, st
 {
     static const char *const of_systems[] = {"tasks", "lifetime", "duration", NULL};
     static const char *const of_deals[] = {"deal-interval", "migration-cost", "horizon", NULL};
+    static const char *const of_direct[] = {"deal-interval", NULL};
+    static const char *const of_protocol[] = {"faults", "tenants", NULL};
     const bool generates = request->system != NO_SYSTEM;
     if (generates ? request->trace_path || !request->source.tasks_path : !request->trace_path)
         return error_set(error, ERROR_INPUT,
@@ -140,6 +147,8 @@ static bool check_request(struct command_line *line, struct request *request, st
         !parse_names(line, "rules", request->rules_list ? request->rules_list : NO_RULES_NAME,
                      rules_choice_at, &request->rule_sets, error) ||
         !require(line, of_systems, generates, "--system", error) ||
+        !require(line, of_direct, request->engine == ENGINE_DIRECT, "--engine direct", error) ||
+        !require(line, of_protocol, request->engine == ENGINE_PROTOCOL, "--engine protocol", error) ||
         !require(line, of_deals, request->rule_sets > 1, "--rules deals", error))
         return false;
     if (request->out && !comparison_check_folder(request->out, &request->source, error)) {
@@ -204,11 +213,14 @@ static json_t *describe_options(const struct request *request, const struct inve
     document_set(options, "p", document_money((int128)request->p_milli * 1000));
     set_time(options, "token_timeout", request->token_timeout_ms, true);
     document_set(options, "rules", names_of(request->rule_sets, rules_choice_at));
-    set_time(options, "deal_interval", request->deal_interval_ms, deals);
+    set_time(options, "deal_interval", request->deal_interval_ms, deals && request->engine == ENGINE_DIRECT);
     document_set(options, "migration_cost",
                  deals ? document_money(request->migration_cost_micro) : json_null());
     document_set(options, "horizon",
                  deals ? document_money(request->deals.horizon_micro) : json_null());
+    document_set(options, "engine", json_string(engine_names[request->engine]));
+    document_set(options, "faults", json_string(fault_level_name(request->faults)));
+    document_set(options, "tenants", request->engine == ENGINE_PROTOCOL ? document_count(request->tenant_count) : json_null());
     document_set(options, "spans", document_count(request->spans));
     document_set(options, "seed", document_count(request->seed));
     return options;
@@ -220,14 +232,14 @@ static bool keep_going(const char *stage, double share)
     return !terminal_interrupted();
 }
 
-static bool compare(const struct request *request, struct comparison *comparison,
+static bool compare(const struct request *request, const struct inventory *inventory, struct comparison *comparison,
                     struct error *error)
 {
     terminal_catch_interrupts();
     for (size_t p = 0; policy_at(p); p++)
         for (size_t r = 0; request->policies >> p & 1 && rules_choice_at(r); r++) {
             struct replay_terms terms = {*policy_at(p), r ? &request->deals : NULL,
-                                         request->deal_interval_ms, request->seed, keep_going};
+                                         request->deal_interval_ms, request->seed, keep_going, inventory, request->faults};
             terms.policy.p_milli = request->p_milli;
             terms.policy.token_timeout_ms = request->token_timeout_ms;
             if (request->rule_sets >> r & 1 && !comparison_add(comparison, &terms, error))
@@ -241,8 +253,8 @@ static bool compare(const struct request *request, struct comparison *comparison
 static bool replay(const struct request *request, const struct inventory *inventory,
                    const struct timeline *timeline, struct error *error)
 {
-    struct comparison comparison = {timeline, replay_directly, request->spans};
-    bool done = compare(request, &comparison, error);
+    struct comparison comparison = {timeline, request->engine == ENGINE_PROTOCOL ? replay_by_protocol : replay_directly, request->spans};
+    bool done = compare(request, inventory, &comparison, error);
     terminal_progress_clear();
     if (comparison.rows.count) {
         json_t *options = describe_options(request, inventory);
@@ -261,7 +273,7 @@ bool command_arrivals(struct command_line *line, struct error *error)
 {
     struct request request = {.system = NO_SYSTEM,
                               .p_milli = USUAL_P_MILLI,
-                              .seed = 1,
+                              .seed = 1, .tenant_count = USUAL_TENANT_COUNT,
                               .spans = USUAL_SPANS,
                               .lifetime_ms = HOUR_MS,
                               .token_timeout_ms = USUAL_TOKEN_TIMEOUT_MS,
@@ -273,6 +285,10 @@ bool command_arrivals(struct command_line *line, struct error *error)
     bool done = options_parse(line, error) && check_request(line, &request, error) &&
                 source_load(&request.source, &inventory, error);
     inventory_price_moves(&inventory, request.migration_cost_micro);
+    if (done && request.engine == ENGINE_PROTOCOL) {
+        inventory_deal_tenants(&inventory, request.tenant_count);
+        done = run_check_live(&inventory, error);
+    }
     done = done && make_timeline(&request, &inventory, &timeline, error) &&
            replay(&request, &inventory, &timeline, error);
     timeline_free(&timeline);

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "cli/commands.h"
+#include "cli/engine.h"
 #include "cli/run.h"
 #include "cli/sim_runs.h"
 #include "cli/terminal.h"
@@ -9,8 +10,6 @@
 #include "planner/plan.h"
 #include "planner/play.h"
 
-enum { ENGINE_DIRECT, ENGINE_PROTOCOL };
-static const char *const engine_names[] = {"direct", "protocol", NULL};
 
 struct sim {
     struct run run;
@@ -169,9 +168,7 @@ bool command_sim(struct command_line *line, struct error *error)
     run_add_options(line, run);
     option_choice(line, OPTION("order", "ORDER", "who goes next"),
                   choices_from(line, play_order_name), &sim.order);
-    option_choice(line, OPTION("engine", "NAME", "what plays the game"), engine_names, &sim.engine);
-    option_choice(line, OPTION("faults", "LEVEL", "what goes wrong in the protocol engine"),
-                  choices_from(line, fault_level_name), &sim.faults);
+    engine_add_options(line, &sim.engine, &sim.faults);
     option_count(line, OPTION("runs", "N", "play N seeds from --seed on; --out gets runs.csv"), 1,
                  MAX_RUNS, &sim.run_count);
     option_text(line, OPTION("trace", "FILE", "write every message and fault to this new file"),

@@ -114,18 +114,24 @@ static char **tag_texts(struct arena *arena, const struct inventory *inventory, 
     return texts;
 }
 
+wire_spec cast_spec_of(struct arena *arena, const struct inventory *inventory,
+                       const struct task *task)
+{
+    return *WIRE(spec, .generation = 1, .n_demand_milli = inventory->cluster.resource_count,
+                 .demand_milli = (int64_t *)task->demand_milli, .n_apart = task->apart.count,
+                 .apart = tag_texts(arena, inventory, task->apart), .n_needs = task->needs.count,
+                 .needs = tag_texts(arena, inventory, task->needs), .pinned = task->pinned);
+}
+
 wire_spec cast_spec(struct arena *arena, const struct inventory *inventory, size_t position)
 {
-    struct task *task = &inventory->cluster.tasks[position];
     const int64_t move_cost_micro = inventory->tasks[position].move_cost_micro;
-    return *WIRE(spec, .task = position + 1, .generation = 1,
-                 .name = arena_text(arena, inventory_task_name(inventory, position)),
-                 .n_demand_milli = inventory->cluster.resource_count,
-                 .demand_milli = task->demand_milli, .n_apart = task->apart.count,
-                 .apart = tag_texts(arena, inventory, task->apart), .n_needs = task->needs.count,
-                 .needs = tag_texts(arena, inventory, task->needs), .pinned = task->pinned,
-                 .has_move_cost = move_cost_micro != NO_MOVE_COST,
-                 .move_cost_micro = MAX(move_cost_micro, 0));
+    wire_spec spec = cast_spec_of(arena, inventory, &inventory->cluster.tasks[position]);
+    spec.task = position + 1;
+    spec.name = arena_text(arena, inventory_task_name(inventory, position));
+    spec.has_move_cost = move_cost_micro != NO_MOVE_COST;
+    spec.move_cost_micro = MAX(move_cost_micro, 0);
+    return spec;
 }
 
 /* Other tenants see it, so it must not follow from the task's position. */
@@ -136,7 +142,7 @@ static uint64_t copy_id(const struct cast_terms *terms, size_t task)
     return key_id(bytes) | 1;
 }
 
-static bool refuse_task(const struct inventory *inventory, size_t task, const char *fault,
+bool cast_refuse_task(const struct inventory *inventory, size_t task, const char *fault,
                         struct error *error)
 {
     error_format(error, ERROR_INPUT, "task %s %s",
@@ -155,7 +161,7 @@ static bool add_task(struct cast *cast, const struct cast_terms *terms, size_t t
         spec.failover = terms->failovers[task];
     const char *fault = spec_fault(&spec, cast->charter);
     if (fault)
-        return refuse_task(inventory, task, fault, error);
+        return cast_refuse_task(inventory, task, fault, error);
 
     struct cast_member *agent = &cast->members[cast->first_agent + inventory->tasks[task].tenant];
     wire_wanted *wanted = WIRE(wanted, .spec = &spec, .standing = WIRE__STANDING__WAITING);
@@ -163,7 +169,7 @@ static bool add_task(struct cast *cast, const struct cast_terms *terms, size_t t
     if (home != NO_NODE) {
         struct cast_member *node = &cast->members[home];
         if (node->records.count == MAX_NODE_TASKS)
-            return refuse_task(inventory, task,
+            return cast_refuse_task(inventory, task,
                                "is past a live pool's limit of 4096 tasks on a node", error);
         wire_copy *copy =
             copy_make(arena, copy_id(terms, task), agent->identity.id, &spec, cast->charter);

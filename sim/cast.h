@@ -44,4 +44,12 @@ bool cast_make(struct cast *cast, const struct inventory *inventory, const struc
 /* The first generation of the task at that position. It borrows from the inventory. */
 wire_spec cast_spec(struct arena *arena, const struct inventory *inventory, size_t position);
 
+/* The same for any task with the inventory's tags, but with no id, name or move cost yet. */
+wire_spec cast_spec_of(struct arena *arena, const struct inventory *inventory,
+                       const struct task *task);
+
+/* `fault` ends a sentence that starts with the task. Returns false. */
+bool cast_refuse_task(const struct inventory *inventory, size_t task, const char *fault,
+                      struct error *error);
+
 void cast_free(struct cast *cast);

@@ -5,6 +5,7 @@
 #include "core/rules.h"
 #include "sim/arrivals/meter.h"
 #include "sim/arrivals/moving_bound.h"
+#include "sim/protocol/faults.h"
 
 struct replay_terms {
     struct policy policy;
@@ -12,6 +13,9 @@ struct replay_terms {
     uint64_t deal_interval_ms;
     uint64_t seed;
     replay_progress *progress;
+    /* For the protocol engine. */
+    const struct inventory *inventory; /* the timeline's, with its tasks dealt out to tenants */
+    enum fault_level faults;
 };
 
 /* The meter is open, and the caller closes it. If `progress` interrupts, the engine returns false
@@ -21,3 +25,6 @@ typedef bool replay_engine(const struct timeline *timeline, const struct replay_
 
 /* In memory, with exact views and no delays. */
 replay_engine replay_directly;
+
+/* The real nodes and agents on a simulated network. It fails if a promise is broken. */
+replay_engine replay_by_protocol;

@@ -4,6 +4,16 @@
 
 #include "sim/protocol/pool.h"
 
+#define TURN_US (250 * MILLISECOND_US)
+#define FAULTS_LAST_US (90 * SECOND_US)
+/* A report that was long delayed can mislead the coordinator until the next one. */
+#define ECHOES_LAST_US (45 * SECOND_US)
+
+enum { HARSH_LOST_AFTER_MS = 15000 };
+
+/* Under faults it is the protocol that is on trial, and not the search. */
+enum { HARSH_WORK_PER_TASK = 1000 };
+
 /* A zeroed one with its pool is ready. */
 struct nemesis {
     struct pool *pool;

@@ -5,6 +5,9 @@
 #include "proto/codec.h"
 #include "proto/envelope.h"
 
+#define RESCUE_AFTER_US (150 * SECOND_US)
+#define STUCK_AFTER_US (300 * SECOND_US)
+
 static void draw_secret(struct rng *rng, uint8_t secret[KEY_BYTES])
 {
     for (size_t i = 0; i < KEY_BYTES; i++)
@@ -171,7 +174,7 @@ void pool_resubmit(struct pool *pool, size_t task)
         pool->resubmits[task].stage = RESUBMIT_CANCELLING;
 }
 
-static void tell_agent(struct pool *pool, struct process *agent, const ProtobufCMessage *command)
+void pool_tell_agent(struct pool *pool, struct process *agent, const ProtobufCMessage *command)
 {
     if (agent->role)
         world_tell(pool->world, agent->identity.id, agent, role_charter(agent->role), command);
@@ -181,12 +184,11 @@ static void nag_agent(struct pool *pool, size_t task)
 {
     struct resubmit *resubmit = &pool->resubmits[task];
     struct process *agent = agent_of_task(pool, task);
-    /* Only what a running agent has stored is sure to stay so. */
-    if (!agent->role || agent->unsure_write.count)
+    if (!process_is_sure(agent))
         return;
     const enum wish wish = checker_wish(pool->checker, agent->identity.id, resubmit->task);
     if (resubmit->stage == RESUBMIT_CANCELLING && wish == WISH_WANTED) {
-        tell_agent(pool, agent, &WIRE(unwant, .n_tasks = 1, .tasks = &resubmit->task)->base);
+        pool_tell_agent(pool, agent, &WIRE(unwant, .n_tasks = 1, .tasks = &resubmit->task)->base);
     } else if (resubmit->stage == RESUBMIT_CANCELLING && wish == WISH_NONE) {
         *resubmit = (struct resubmit){resubmit->task + (UINT64_C(1) << 32), RESUBMIT_WANTING};
     } else if (resubmit->stage == RESUBMIT_WANTING && wish == WISH_NONE) {
@@ -194,7 +196,7 @@ static void nag_agent(struct pool *pool, size_t task)
         wire_spec spec = cast_spec(&arena, pool->cast.inventory, task), *specs = &spec;
         spec.task = resubmit->task;
         spec.failover = pool->failovers[task];
-        tell_agent(pool, agent, &WIRE(want, .n_specs = 1, .specs = &specs)->base);
+        pool_tell_agent(pool, agent, &WIRE(want, .n_specs = 1, .specs = &specs)->base);
         arena_free(&arena);
     } else if (resubmit->stage == RESUBMIT_WANTING) {
         resubmit->stage = RESUBMIT_DONE;
@@ -244,7 +246,9 @@ static bool can_find_a_node(const struct pool *pool, const struct process *proce
     return false;
 }
 
-void pool_rescue_stranded(struct pool *pool)
+/* Tells each member that cannot find any other node the charter, and where the nodes are. Gossip
+ * cannot reach such a member, so in a real pool too this falls to an administrator. */
+static void rescue_stranded(struct pool *pool)
 {
     struct arena arena = {0};
     wire_news *news =
@@ -262,6 +266,14 @@ void pool_rescue_stranded(struct pool *pool)
             world_tell(pool->world, pool_administrator(pool)->id, *process, pool_charter(pool),
                        &news->base);
     arena_free(&arena);
+}
+
+void pool_mind_stall(struct pool *pool, uint64_t stalled_us)
+{
+    if (stalled_us > STUCK_AFTER_US)
+        checker_fail(pool->checker, "the pool is stuck short of equilibrium");
+    else if (stalled_us > RESCUE_AFTER_US)
+        rescue_stranded(pool);
 }
 
 static bool take_reading(void *context, const struct process *from, const struct send *send)

@@ -55,15 +55,18 @@ void pool_sign(struct pool *pool, struct draft *draft);
 /* Fences the node, and enrols an empty one of the same name and size under a new key. */
 void pool_replace_node(struct pool *pool, size_t node);
 
+/* A tenant's command. It is lost if the agent is down. */
+void pool_tell_agent(struct pool *pool, struct process *agent, const ProtobufCMessage *command);
+
 /* Cancels the task, and once it is gone submits it under a new id. */
 void pool_resubmit(struct pool *pool, size_t task);
 
 /* Repeats what has not been heard. True if everything has. */
 bool pool_nag(struct pool *pool);
 
-/* Tells each member that cannot find any other node the charter, and where the nodes are. Gossip
- * cannot reach such a member, so in a real pool too this falls to an administrator. */
-void pool_rescue_stranded(struct pool *pool);
+/* For a pool that is not at rest, though no task has moved for this long. In time it rescues members
+ * that are stranded, and in the end it fails the run. */
+void pool_mind_stall(struct pool *pool, uint64_t stalled_us);
 
 /* NULL if the coordinator is down, or behind on the charter. It lasts until the next call. */
 const wire_pool *pool_ask_coordinator(struct pool *pool);

@@ -5,18 +5,7 @@
 #include "sim/ledger.h"
 #include "sim/protocol/nemesis.h"
 
-#define TURN_US (250 * MILLISECOND_US)
 #define FAULTLESS_TURN_US (5 * MILLISECOND_US)
-#define FAULTS_LAST_US (90 * SECOND_US)
-/* A report that was long delayed can mislead the coordinator until the next one. */
-#define ECHOES_LAST_US (45 * SECOND_US)
-#define RESCUE_AFTER_US (150 * SECOND_US)
-#define STUCK_AFTER_US (300 * SECOND_US)
-
-enum { HARSH_LOST_AFTER_MS = 15000 };
-
-/* Under faults it is the protocol that is on trial, and not the search. */
-enum { HARSH_WORK_PER_TASK = 1000 };
 
 struct run {
     const struct simulation_options *options;
@@ -108,11 +97,8 @@ static void settle(struct run *run)
         } else if (quiet_trials && run->now.trials - run->trials_at_change >= quiet_trials &&
                    reading && !reading->nodes_busy) {
             end_run(run, STOP_QUIET);
-        } else if (world->now_us > run->changed_us + STUCK_AFTER_US) {
-            checker_fail(run->pool.checker, "the pool is stuck short of equilibrium");
-            run->is_over = true;
-        } else if (world->now_us > run->changed_us + RESCUE_AFTER_US) {
-            pool_rescue_stranded(&run->pool);
+        } else {
+            pool_mind_stall(&run->pool, world->now_us - run->changed_us);
         }
     }
 }

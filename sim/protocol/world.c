@@ -39,6 +39,9 @@ static void commit(struct world *world, struct process *process, const record_li
 {
     disk_apply(&process->disk, write);
     checker_written(world->checker, process->identity.id, write);
+    VEC_EACH(record, write)
+        if (world->journal_tap.see && record->kind == RECORD_JOURNAL && !process->is_gone)
+            world->journal_tap.see(world->journal_tap.context, record);
     records_clear(&process->unsure_write);
 }
 

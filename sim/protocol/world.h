@@ -37,6 +37,12 @@ struct process {
     bool is_cut_off;       /* on the far side of the partition */
 };
 
+/* Only what a running process has stored is sure to stay so. */
+static inline bool process_is_sure(const struct process *process)
+{
+    return process->role && !process->unsure_write.count;
+}
+
 /* Sees each message that a role sends, before the network does; false swallows it. */
 struct tap {
     bool (*see)(void *context, const struct process *from, const struct send *send);
@@ -52,6 +58,10 @@ struct world {
     FILE *trace; /* gets every message, fault and note; NULL for none */
 
     struct tap tap;
+    struct {
+        void (*see)(void *context, const struct record *entry);
+        void *context;
+    } journal_tap; /* sees each entry that reaches the journal of a node that is not gone */
 
     VEC(struct process *) processes;
     struct id_index positions;
