@@ -130,6 +130,7 @@ void placing_end(struct agent *agent, struct wanted *wanted, wire_refusal refusa
     if (refusal == WIRE__REFUSAL__NONE) {
         wanted->haven = (struct haven){0};
         wanted->referral = (struct referral){0};
+        agent->role.counters[COUNTER_TASKS_PLACED]++;
         NOTE(&agent->role, "placed %s on %s", text_quoted(wanted->spec->name).text,
              role_name_of(&agent->role, wanted->node));
     }

@@ -9,3 +9,5 @@ foreach(source ${programs})
 endforeach()
 
 target_link_libraries(bench_node PRIVATE PkgConfig::zmq)
+target_sources(bench_node PRIVATE parts/daemons.c)
+target_sources(bench_placements PRIVATE parts/daemons.c)

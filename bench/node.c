@@ -9,13 +9,11 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "core/history.h"
+#include "bench/parts/daemons.h"
 #include "host/address.h"
-#include "host/client.h"
 #include "host/curve.h"
 #include "proto/envelope.h"
 #include "sim/swarm/stage.h"
@@ -66,34 +64,6 @@ static bool start_echo(struct echo *echo, struct error *error)
     return echo->pid > 0 || error_set_errno(error, "cannot fork");
 }
 
-static bool reach_equilibrium(struct stage *stage, const char *program, struct error *error)
-{
-    const struct cast *cast = &stage->cast;
-    for (size_t i = 0; i < cast->administrator; i++)
-        if (!stage_add_member(stage, program, error) || !crew_start(&stage->crew, i, error))
-            return false;
-    struct client *client =
-        client_new(&cast->members[cast->administrator].identity, cast->charter, error);
-    bool is_there = false;
-    while (client && !is_there && crew_tend(&stage->crew, error)) {
-        const wire_pool *pool = CLIENT_ASK(client, cast->members[cast->coordinator].identity.id,
-                                           WIRE(ask_pool), pool, ANSWER_MS);
-        is_there = pool && pool->equilibrium != EQUILIBRIUM_NONE;
-        clock_sleep_ms(100);
-    }
-    client_destroy(&client);
-    return is_there;
-}
-
-static double cpu_seconds(pid_t pid)
-{
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(pid, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
-
 static double status_mb(pid_t pid, const char *label)
 {
     char line[256];
@@ -113,12 +83,12 @@ static void measure_rest(const struct stage *stage)
     double *before = alloc_zeroed(count, sizeof *before);
     clock_sleep_ms(CALM_MS);
     for (size_t i = 0; i < count; i++)
-        before[i] = cpu_seconds(stage->crew.hands.items[i].pid);
+        before[i] = daemon_cpu_seconds(stage->crew.hands.items[i].pid);
     clock_sleep_ms(REST_MS);
     double most_seconds = 0, resident_mb = 0, private_mb = 0;
     for (size_t i = 0; i < count; i++) {
         const pid_t pid = stage->crew.hands.items[i].pid;
-        most_seconds = MAX(most_seconds, cpu_seconds(pid) - before[i]);
+        most_seconds = MAX(most_seconds, daemon_cpu_seconds(pid) - before[i]);
         resident_mb = MAX(resident_mb, status_mb(pid, "VmRSS:"));
         private_mb = MAX(private_mb, status_mb(pid, "RssAnon:"));
     }
@@ -162,7 +132,7 @@ static void *dial(void *context, const struct identity *self, const uint8_t *key
 
 static void run_round(struct line *line, int window)
 {
-    const double start = clock_now_seconds(), cpu_start = cpu_seconds(line->server);
+    const double start = clock_now_seconds(), cpu_start = daemon_cpu_seconds(line->server);
     for (int i = 0; i < window; i++)
         send_request(line);
     for (int in_flight = window; in_flight; line->answers++) {
@@ -173,7 +143,7 @@ static void run_round(struct line *line, int window)
             in_flight--;
     }
     line->seconds += clock_now_seconds() - start;
-    line->cpu_seconds += cpu_seconds(line->server) - cpu_start;
+    line->cpu_seconds += daemon_cpu_seconds(line->server) - cpu_start;
 }
 
 static void compare(struct line node, struct line echo, int window)
@@ -247,7 +217,7 @@ static bool measure(const char *program, const char *folder, struct error *error
     if (done)
         inventory_deal_tenants(&inventory, TENANTS);
     done = done && stage_open(&stage, &inventory, rules_named("game"), &agent, error) &&
-           reach_equilibrium(&stage, program, error);
+           daemons_start_and_settle(&stage, program, error);
     if (done) {
         measure_rest(&stage);
         measure_probes(&stage, &echo);

@@ -12,6 +12,7 @@
     X(DEALS_CLEARED, deals_cleared)                                                                \
     X(ARRIVALS, arrivals)                                                                          \
     X(TASKS_ADVISED, tasks_advised) \
+    X(TASKS_PLACED, tasks_placed) \
     X(TOKENS_KEPT, tokens_kept) \
     X(RUMOURS_ADOPTED, rumours_adopted) \
     X(MOVES, moves)                                                                                \
