@@ -53,7 +53,8 @@ void commands_want(struct agent *agent, const struct letter *letter)
         wanted->spec->generation = 1;
         wanted->spec->salt = digest_of(role->identity.seed, sizeof role->identity.seed);
         wanted_save(agent, wanted);
-        agent->chores_at = 0;
+        play_yield_to_arrivals(agent);
+        agent->chores_at =  0;
         chores_within(agent, 0);
     }
     SEND(role, letter->from, noted, .request = want->request, .refusal = refusal,
@@ -71,7 +72,8 @@ void commands_unwant(struct agent *agent, const struct letter *letter)
             continue;
         wanted->is_cancelled = true;
         wanted_save(agent, wanted);
-        agent->chores_at = 0;
+        play_yield_to_arrivals(agent);
+        agent->chores_at =  0;
         chores_within(agent, 0);
     }
     SEND(&agent->role, letter->from, noted, .request = unwant->request,

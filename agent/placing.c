@@ -22,6 +22,7 @@ void placing_begin(struct agent *agent, struct wanted *wanted, member_id node, u
     wanted->doubt_since_ms = agent->role.now_ms;
     wanted_save(agent, wanted);
     view_engage(agent, node);
+    play_yield_to_arrivals(agent);
 }
 
 static void submit(struct agent *agent, struct wanted *wanted, const struct surveyed *node)

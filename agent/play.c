@@ -13,6 +13,10 @@ enum { MOVES_COMPARED = 256 };
  * move only. If that one does not, it is asked of this many others, as they come. */
 enum { FALLBACKS_TRIED = 8 };
 
+/* A search holds up the tasks that wait, and its view is soon out of date. So while the tenant's
+ * tasks come and go, the agent searches only now and then. */
+enum { RUSH_LASTS_MS = 300, IN_A_RUSH_EVERY_MS = 2000 };
+
 void play_follow_charter(struct agent *agent)
 {
     const struct charter *charter = agent->role.charter;
@@ -184,11 +188,23 @@ static bool rehearses(const struct agent *agent)
     return agent->role.charter->rules.search == MOVES_BY_REHEARSAL;
 }
 
+void play_yield_to_arrivals(struct agent *agent)
+{
+    const uint64_t now_ms = agent->role.now_ms;
+    if (!charter_wants_advice(agent->role.charter))
+        return;
+    if (now_ms >= agent->rush_until_ms)
+        agent->rush_turn_ms = now_ms + IN_A_RUSH_EVERY_MS;
+    agent->rush_until_ms = now_ms + RUSH_LASTS_MS;
+}
+
 void play_tick(struct agent *agent)
 {
+    const uint64_t lull_ms = MIN(agent->rush_until_ms, agent->rush_turn_ms);
     if (agent->has_no_move || agent->proposal.message ||
-        !role_is_time(&agent->role, agent->pause_until_ms))
+        !role_is_time(&agent->role, MAX(agent->pause_until_ms, lull_ms)))
         return;
+    agent->rush_turn_ms = agent->role.now_ms + IN_A_RUSH_EVERY_MS;
     if (rehearses(agent))
         rehearsals_tick(agent);
     else

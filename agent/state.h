@@ -138,6 +138,7 @@ struct agent {
     size_t next_source;
     double restraint; /* how long it pauses between proposals, in lengths of a proposal */
     uint64_t pause_until_ms;
+    uint64_t rush_until_ms, rush_turn_ms; /* while its tasks come and go; when it plays even so */
     bool has_no_move;
     struct rehearsals rehearsals;
     struct draining draining;
@@ -249,6 +250,7 @@ void retiring_advance(struct agent *agent);
 
 /* play.c and proposals.c: the game. */
 void play_follow_charter(struct agent *agent);
+void play_yield_to_arrivals(struct agent *agent);
 void play_tick(struct agent *agent);
 bool play_is_exact(const struct agent *agent);
 /* These two are false if the deal is held back, as it would not keep the reserve. */

@@ -22,7 +22,7 @@ enum {
     MOST_UNPLACED = 250, /* of a tenant that replaces its tasks */
     BARE_COMMITS = 500,
     ANSWER_MS = 20000,
-    PATIENCE_SECONDS = 60,
+    PATIENCE_SECONDS = 20,
     TARGET_PER_SECOND = 2000,
 };
 
@@ -40,7 +40,7 @@ struct tenant {
     uint64_t submitted, cancelled; /* ids count from 1, and the oldest go first */
 };
 
-struct trial {
+struct bench {
     struct stage stage;
     struct tenant tenants[TENANTS];
     struct rng rng;
@@ -61,14 +61,14 @@ static void describe_pool(struct inventory *inventory)
         inventory_tenant(inventory, arena_format(&inventory->arena, "tenant-%d", t));
 }
 
-static bool start_pool(struct trial *trial, const char *program, struct error *error)
+static bool start_pool(struct bench *bench, const char *program, struct error *error)
 {
-    const struct cast *cast = &trial->stage.cast;
-    bool done = daemons_start_and_settle(&trial->stage, program, error);
+    const struct cast *cast = &bench->stage.cast;
+    bool done = daemons_start_and_settle(&bench->stage, program, error);
     for (size_t t = 0; done && t < TENANTS; t++) {
         const struct identity *identity = &cast->members[cast->first_agent + t].identity;
-        trial->tenants[t] = (struct tenant){identity->id, client_new(identity, cast->charter, error)};
-        done = trial->tenants[t].client;
+        bench->tenants[t] = (struct tenant){identity->id, client_new(identity, cast->charter, error)};
+        done = bench->tenants[t].client;
     }
     return done;
 }
@@ -79,31 +79,31 @@ static bool check_noted(const wire_noted *noted, struct error *error)
            error_set(error, ERROR_RUNTIME, "an agent did not take a request");
 }
 
-static bool submit(struct trial *trial, struct tenant *tenant, size_t count, struct error *error)
+static bool submit(struct bench *bench, struct tenant *tenant, size_t count, struct error *error)
 {
     struct arena arena = {0};
     wire_spec **specs = arena_alloc(&arena, count, sizeof *specs);
     for (size_t i = 0; i < count; i++) {
         int64_t *demand_milli = arena_alloc(&arena, 2, sizeof *demand_milli);
-        demand_milli[0] = 1000 * rng_between(&trial->rng, 1, MOST_DEMAND);
-        demand_milli[1] = 1000 * rng_between(&trial->rng, 1, MOST_DEMAND);
+        demand_milli[0] = 1000 * rng_between(&bench->rng, 1, MOST_DEMAND);
+        demand_milli[1] = 1000 * rng_between(&bench->rng, 1, MOST_DEMAND);
         const uint64_t id = ++tenant->submitted;
         const wire_spec *spec = WIRE(spec, .task = id, .name = arena_format(&arena, "t%" PRIu64, id),
                                      .n_demand_milli = 2, .demand_milli = demand_milli);
         specs[i] = arena_copy(&arena, spec, sizeof *spec);
     }
-    const wire_want *want = WIRE(want, .request = ++trial->requests, .n_specs = count, .specs = specs);
+    const wire_want *want = WIRE(want, .request = ++bench->requests, .n_specs = count, .specs = specs);
     const bool done = check_noted(CLIENT_ASK(tenant->client, tenant->id, want, noted, ANSWER_MS), error);
     arena_free(&arena);
     return done;
 }
 
-static bool cancel(struct trial *trial, struct tenant *tenant, size_t count, struct error *error)
+static bool cancel(struct bench *bench, struct tenant *tenant, size_t count, struct error *error)
 {
     uint64_t *ids = alloc_zeroed(count, sizeof *ids);
     for (size_t i = 0; i < count; i++)
         ids[i] = ++tenant->cancelled;
-    const wire_unwant *unwant = WIRE(unwant, .request = ++trial->requests, .n_tasks = count, .tasks = ids);
+    const wire_unwant *unwant = WIRE(unwant, .request = ++bench->requests, .n_tasks = count, .tasks = ids);
     const bool done = check_noted(CLIENT_ASK(tenant->client, tenant->id, unwant, noted, ANSWER_MS), error);
     free(ids);
     return done;
@@ -122,18 +122,18 @@ static bool await_placements(const struct tenant *tenant, uint64_t most_left, st
     return error_set(error, ERROR_RUNTIME, "some tasks were not placed in %d s", PATIENCE_SECONDS);
 }
 
-static bool place(struct trial *trial, const struct load *load, struct error *error)
+static bool place(struct bench *bench, const struct load *load, struct error *error)
 {
     bool done = true;
     for (size_t turn = 0; done && turn < load->task_count / load->request_size; turn++) {
-        struct tenant *tenant = &trial->tenants[turn % TENANTS];
+        struct tenant *tenant = &bench->tenants[turn % TENANTS];
         done = (!load->replaces || (await_placements(tenant, MOST_UNPLACED, error) &&
-                                    cancel(trial, tenant, load->request_size, error))) &&
-               submit(trial, tenant, load->request_size, error) &&
+                                    cancel(bench, tenant, load->request_size, error))) &&
+               submit(bench, tenant, load->request_size, error) &&
                (!load->waits_for_each || await_placements(tenant, 0, error));
     }
     for (size_t t = 0; done && t < TENANTS; t++)
-        done = await_placements(&trial->tenants[t], 0, error);
+        done = await_placements(&bench->tenants[t], 0, error);
     return done;
 }
 
@@ -146,19 +146,19 @@ static double daemons_cpu_seconds(const struct crew *crew)
 }
 
 /* Sets `per_second`. */
-static bool time_load(struct trial *trial, const struct load *load, double *per_second,
+static bool time_load(struct bench *bench, const struct load *load, double *per_second,
                       struct error *error)
 {
     const struct load filling = {.task_count = POOL_TASKS, .request_size = POOL_TASKS / TENANTS};
-    if (load->replaces && !place(trial, &filling, error))
+    if (load->replaces && !place(bench, &filling, error))
         return false;
-    const double cpu_before = daemons_cpu_seconds(&trial->stage.crew), start = clock_now_seconds();
-    if (!place(trial, load, error))
+    const double cpu_before = daemons_cpu_seconds(&bench->stage.crew), start = clock_now_seconds();
+    if (!place(bench, load, error))
         return false;
     const double count = (double)load->task_count;
     *per_second = count / (clock_now_seconds() - start);
     printf("%-44s %7.0f a second, %5.0f us of CPU each\n", load->label, *per_second,
-           (daemons_cpu_seconds(&trial->stage.crew) - cpu_before) / count * 1e6);
+           (daemons_cpu_seconds(&bench->stage.crew) - cpu_before) / count * 1e6);
     return true;
 }
 
@@ -188,17 +188,17 @@ static bool measure(const char *program, const struct policy *policy, const stru
 {
     struct inventory inventory = {0};
     describe_pool(&inventory);
-    struct trial trial = {.stage.policy = load->is_alone ? NULL : policy, .rng = rng_from_seed(1)};
+    struct bench bench = {.stage.policy = load->is_alone ? NULL : policy, .rng = rng_from_seed(1)};
     const struct agent_config agent = config_default(WIRE__ROLE__TENANT).agent;
     double per_second = 0;
-    const bool done = stage_open(&trial.stage, &inventory, rules_named("deals"), &agent, error) &&
-                      start_pool(&trial, program, error) &&
-                      (!load->waits_for_each || time_bare_commits(&trial.stage, error)) &&
-                      time_load(&trial, load, &per_second, error);
+    const bool done = stage_open(&bench.stage, &inventory, rules_named("deals"), &agent, error) &&
+                      start_pool(&bench, program, error) &&
+                      (!load->waits_for_each || time_bare_commits(&bench.stage, error)) &&
+                      time_load(&bench, load, &per_second, error);
     *is_met &= !load->has_target || per_second >= TARGET_PER_SECOND;
     for (size_t t = 0; t < TENANTS; t++)
-        client_destroy(&trial.tenants[t].client);
-    stage_close(&trial.stage);
+        client_destroy(&bench.tenants[t].client);
+    stage_close(&bench.stage);
     inventory_free(&inventory);
     return done;
 }
