@@ -106,6 +106,14 @@ void scene_keep_reserve(struct scene *scene, uint32_t failures)
     scene_run_seconds(scene, 2);
 }
 
+void scene_set_policy(struct scene *scene, const char *policy)
+{
+    struct draft draft = draft_amend(pool_charter(&scene->pool));
+    draft_set_policy(&draft, policy_named(policy));
+    publish(scene, &draft);
+    scene_run_seconds(scene, 20);
+}
+
 struct process *scene_node(const struct scene *scene, char name)
 {
     return scene->pool.nodes[name_index_get(&scene->inventory.node_names, (char[]){name, '\0'})];

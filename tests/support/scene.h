@@ -29,6 +29,9 @@ void scene_amend(struct scene *scene, const char *rules, char draining);
 /* The same for the failures that it keeps a reserve for. The warden gets time to look around. */
 void scene_keep_reserve(struct scene *scene, uint32_t failures);
 
+/* The same for the policy for arrivals. Its profiles get time to spread. */
+void scene_set_policy(struct scene *scene, const char *policy);
+
 struct process *scene_node(const struct scene *scene, char name);
 
 /* The name of the node that holds the task; '-' if none does. */
