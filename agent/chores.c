@@ -105,7 +105,7 @@ static bool tend_placed(struct agent *agent, struct wanted *wanted, bool all_ans
     wanted->node = node->id;
     if (wanted->is_cancelled && retry_is_due(&agent->role, &wanted->retry))
         SEND(&agent->role, peer_of(node->id), cancel, .task = wanted->spec->task,
-             .generation = wanted->spec->generation);
+             .generation = wanted->spec->generation, .adviser = consulting_adviser(agent));
     if (restarts_unfenced(wanted) && surveyed_is_silent(node) &&
         surveyed_silence_ms(node, &agent->role) >= agent->config.lost_after_ms) {
         retiring_begin(agent, wanted);

@@ -44,17 +44,19 @@ void commands_want(struct agent *agent, const struct letter *letter)
     struct role *role = &agent->role;
     const wire_want *want = letter->envelope->want;
     uint32_t position = 0;
+    agent->last_turn++;
     const wire_refusal refusal =
         role->has_started ? screen(agent, want, &position) : WIRE__REFUSAL__DISK;
     for (size_t i = 0; i < want->n_specs && !refusal; i++) {
         if (wanted_find(agent, want->specs[i]->task))
             continue;
         struct wanted *wanted = wanted_add(agent, want->specs[i]);
+        wanted->turn = agent->last_turn;
         wanted->spec->generation = 1;
         wanted->spec->salt = digest_of(role->identity.seed, sizeof role->identity.seed);
         wanted_save(agent, wanted);
         play_yield_to_arrivals(agent);
-        agent->chores_at =  0;
+        agent->chores_at = 0;
         chores_within(agent, 0);
     }
     SEND(role, letter->from, noted, .request = want->request, .refusal = refusal,
@@ -73,7 +75,7 @@ void commands_unwant(struct agent *agent, const struct letter *letter)
         wanted->is_cancelled = true;
         wanted_save(agent, wanted);
         play_yield_to_arrivals(agent);
-        agent->chores_at =  0;
+        agent->chores_at = 0;
         chores_within(agent, 0);
     }
     SEND(&agent->role, letter->from, noted, .request = unwant->request,

@@ -5,6 +5,7 @@
 
 enum {
     ASK_EVERY_MS = 10, /* tasks that come together are asked about together */
+    WAIT_FOR_CANCELS_MS = 50,
     ANSWER_WITHIN_MS = 1000,
     AFTER_NO_ADVICE_MS = 50,
     PASS_OVER_ADVISER_MS = 30000,
@@ -16,8 +17,10 @@ enum {
 
 /* Each tenant keeps to one node, which then knows all the advice that it has had. While tenants get
  * in each other's way, they all turn to the last node, which then knows everyone's. */
-static member_id choose_adviser(const struct agent *agent)
+member_id consulting_adviser(const struct agent *agent)
 {
+    if (!charter_wants_advice(agent->role.charter))
+        return 0;
     const struct view *view = &agent->view;
     const uint64_t now_ms = agent->role.now_ms;
     const size_t count = view->survey.count;
@@ -94,7 +97,7 @@ static void send_request(struct agent *agent, wire_ask_advice *ask)
 {
     struct role *role = &agent->role;
     struct consultation *consultation = &agent->consultation;
-    consultation->adviser = choose_adviser(agent);
+    consultation->adviser = consulting_adviser(agent);
     consultation->request = ask->request = rng_next(&role->rng);
     consultation->sent_ms = role->now_ms;
     consultation->next_ms = role->now_ms + ASK_EVERY_MS;
@@ -104,21 +107,45 @@ static void send_request(struct agent *agent, wire_ask_advice *ask)
     role_send(role, peer_of(consultation->adviser), &ask->base);
 }
 
+struct queued {
+    struct wanted *wanted;
+    const struct task *task;
+    size_t rank; /* by size */
+};
+
+static int earlier_first(const void *first, const void *second)
+{
+    const struct queued *a = first, *b = second;
+    return a->wanted->turn != b->wanted->turn ? COMPARE(a->wanted->turn, b->wanted->turn)
+                                              : COMPARE(a->rank, b->rank);
+}
+
+/* Request by request, and the largest first within each. */
+static const struct queued *line_up(struct agent *agent, const task_list *tasks)
+{
+    struct queued *line = arena_alloc(&agent->role.scratch, tasks->count, sizeof *line);
+    for (size_t i = 0; i < tasks->count; i++)
+        line[i] = (struct queued){agent->wanted.items[tasks->items[i]->id], tasks->items[i], i};
+    qsort(line, tasks->count, sizeof *line, earlier_first);
+    return line;
+}
+
 static void consult(struct agent *agent, const task_list *queue)
 {
+    const struct queued *line = line_up(agent, queue);
     wire_spec *specs[MAX_ADVISED_TASKS];
     member_id refusers[MAX_ADVISED_TASKS];
     wire_ask_advice *ask = WIRE(ask_advice, .specs = specs, .refusers = refusers);
     snapshot_list hosts = divide_nodes(agent, ask);
     struct usage usage = placing_usage(agent);
     for (size_t i = 0; i < queue->count && ask->n_specs < MAX_ADVISED_TASKS; i++) {
-        struct wanted *wanted = agent->wanted.items[queue->items[i]->id];
+        struct wanted *wanted = line[i].wanted;
         if (!placing_fits_quota(agent, usage, wanted)) {
             wanted->tried_at = agent->view.clock;
             wanted->referral = (struct referral){0};
             continue;
         }
-        if (needs_advice(agent, wanted, queue->items[i], &hosts)) {
+        if (needs_advice(agent, wanted, line[i].task, &hosts)) {
             specs[ask->n_specs++] = wanted->spec;
             refusers[ask->n_refusers++] = wanted->referral.refuser;
         }
@@ -139,6 +166,24 @@ static size_t count_referred(const struct agent *agent)
     return count;
 }
 
+/* A task that replaces another should be able to take its place. */
+static bool waits_for_cancels(struct agent *agent)
+{
+    struct consultation *consultation = &agent->consultation;
+    const uint64_t now_ms = agent->role.now_ms;
+    bool is_cancelling = false;
+    VEC_EACH(wanted, &agent->wanted)
+        is_cancelling |= (*wanted)->is_cancelled && (*wanted)->standing == WIRE__STANDING__PLACED;
+    if (!consultation->held_until_ms)
+        consultation->held_until_ms = now_ms + WAIT_FOR_CANCELS_MS;
+    if (is_cancelling && now_ms < consultation->held_until_ms) {
+        chores_within(agent, consultation->held_until_ms - now_ms);
+        return true;
+    }
+    consultation->held_until_ms = 0;
+    return false;
+}
+
 void consulting_tick(struct agent *agent)
 {
     struct consultation *consultation = &agent->consultation;
@@ -152,7 +197,7 @@ void consulting_tick(struct agent *agent)
         return;
     if (now_ms < consultation->next_ms) {
         chores_within(agent, consultation->next_ms - now_ms);
-    } else if (count_referred(agent) < MAX_REFERRED) {
+    } else if (count_referred(agent) < MAX_REFERRED && !waits_for_cancels(agent)) {
         task_list queue = placing_queue(agent);
         if (queue.count)
             consult(agent, &queue);
@@ -198,7 +243,7 @@ void consulting_refused(struct agent *agent, struct wanted *wanted, wire_refusal
         wanted->not_before_ms = MAX(wanted->not_before_ms, agent->role.now_ms + AFTER_NO_ADVICE_MS);
     /* Being over the quota is not the adviser's fault. */
     const bool is_quota = refusal == WIRE__REFUSAL__QUOTA;
-    *referral = is_quota ? (struct referral){0}
-                         : (struct referral){.refuser = referral->host,
-                                             .overdue_ms = referral->overdue_ms};
+    *referral =
+        is_quota ? (struct referral){0}
+                 : (struct referral){.refuser = referral->host, .overdue_ms = referral->overdue_ms};
 }

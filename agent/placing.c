@@ -44,7 +44,7 @@ struct usage placing_usage(const struct agent *agent)
     VEC_EACH(wanted, &agent->wanted)
         if ((*wanted)->standing == WIRE__STANDING__SUBMITTING ||
             (*wanted)->standing == WIRE__STANDING__PLACED ||
- (wanted_is_waiting(*wanted) && (*wanted)->referral.host))
+            (wanted_is_waiting(*wanted) && (*wanted)->referral.host))
             usage_add_spec(&usage, (*wanted)->spec);
     return usage;
 }
@@ -77,8 +77,8 @@ task_list placing_queue(struct agent *agent)
     task_list queue = {0};
     for (uint32_t i = 0; i < agent->wanted.count; i++) {
         const struct wanted *wanted = agent->wanted.items[i];
-        if (!wanted_is_waiting(wanted) || wanted->referral.host || wanted->tried_at == agent->view.clock ||
-            wanted->not_before_ms > agent->role.now_ms)
+        if (!wanted_is_waiting(wanted) || wanted->referral.host ||
+            wanted->tried_at == agent->view.clock || wanted->not_before_ms > agent->role.now_ms)
             continue;
         struct task task = wanted_task(agent, wanted);
         task.id = i;
@@ -93,7 +93,8 @@ void placing_submit_waiting(struct agent *agent)
 {
     const struct view *view = &agent->view;
     size_t allowance = take_stock(agent);
-    if (!agent->waiting_count || !allowance || charter_wants_advice(agent->role.charter) || !survey_has_looked(&view->survey))
+    if (!agent->waiting_count || !allowance || charter_wants_advice(agent->role.charter) ||
+        !survey_has_looked(&view->survey))
         return;
     task_list queue = placing_queue(agent);
     struct usage usage = placing_usage(agent);

@@ -35,6 +35,7 @@ struct wanted {
     uint64_t retire_sequence;
     bool is_in_batch;
 
+    uint64_t turn;                  /* of the request that brought it; zero after a restart */
     const struct surveyed *seen_on; /* as of the last look; NULL if no node shows it */
     bool is_in_doubt;               /* missing, or being submitted, since: */
     uint64_t doubt_since_ms;
@@ -73,6 +74,7 @@ struct consultation {
     uint64_t request, sent_ms;
     VEC(uint64_t) tasks;
     uint64_t next_ms;
+    uint64_t held_until_ms; /* for cancels; zero if it is not held */
     uint64_t crowded_until_ms; /* other tenants' advisers have been naming the same gaps */
 };
 
@@ -130,6 +132,7 @@ struct agent {
     uint64_t chores_ms; /* when to look after the wanted tasks next */
     uint64_t chores_at; /* the view's clock when they were last all in order; else zero */
     size_t waiting_count;
+    uint64_t last_turn;
     struct consultation consultation;
 
     struct player *player;
@@ -228,6 +231,7 @@ void placing_begin(struct agent *agent, struct wanted *wanted, member_id node, u
 void placing_end(struct agent *agent, struct wanted *wanted, wire_refusal refusal);
 
 /* consulting.c and batches.c: the same, in a pool whose nodes give advice. */
+member_id consulting_adviser(const struct agent *agent); /* zero if there is none */
 void consulting_tick(struct agent *agent);
 void consulting_advised(struct agent *agent, const struct letter *letter);
 void consulting_refused(struct agent *agent, struct wanted *wanted, wire_refusal refusal);

@@ -32,7 +32,8 @@ static wire_wanted record_of(const struct wanted *wanted)
 {
     return *WIRE(wanted, .spec = wanted->spec, .standing = wanted->standing,
                  .is_cancelled = wanted->is_cancelled, .node = wanted->node,
-                 .version = wanted->version, .retire_sequence = wanted->retire_sequence, .is_in_batch = wanted->is_in_batch);
+                 .version = wanted->version, .retire_sequence = wanted->retire_sequence,
+                 .is_in_batch = wanted->is_in_batch);
 }
 
 void wanted_save(struct agent *agent, const struct wanted *wanted)

@@ -17,8 +17,8 @@ enum {
     NODES = 50,
     TENANTS = 4,
     NODE_SIZE = 256,
-    MOST_DEMAND = 4,    /* so a node holds some 100 tasks, */
-    POOL_TASKS = 4000,  /* and these fill 80% of the pool */
+    MOST_DEMAND = 4,     /* so a node holds some 100 tasks, */
+    POOL_TASKS = 4000,   /* and these fill 80% of the pool */
     MOST_UNPLACED = 250, /* of a tenant that replaces its tasks */
     BARE_COMMITS = 500,
     ANSWER_MS = 20000,
@@ -49,7 +49,8 @@ struct bench {
 
 static void describe_pool(struct inventory *inventory)
 {
-    const struct machine machine = {1000000, .capacity_milli = {NODE_SIZE * 1000L, NODE_SIZE * 1000L}};
+    const struct machine machine = {1000000,
+                                    .capacity_milli = {NODE_SIZE * 1000L, NODE_SIZE * 1000L}};
     inventory->cluster.resource_count = 2;
     inventory->resource_names[0] = "cpu";
     inventory->resource_names[1] = "memory";
@@ -67,7 +68,8 @@ static bool start_pool(struct bench *bench, const char *program, struct error *e
     bool done = daemons_start_and_settle(&bench->stage, program, error);
     for (size_t t = 0; done && t < TENANTS; t++) {
         const struct identity *identity = &cast->members[cast->first_agent + t].identity;
-        bench->tenants[t] = (struct tenant){identity->id, client_new(identity, cast->charter, error)};
+        bench->tenants[t] =
+            (struct tenant){identity->id, client_new(identity, cast->charter, error)};
         done = bench->tenants[t].client;
     }
     return done;
@@ -88,12 +90,15 @@ static bool submit(struct bench *bench, struct tenant *tenant, size_t count, str
         demand_milli[0] = 1000 * rng_between(&bench->rng, 1, MOST_DEMAND);
         demand_milli[1] = 1000 * rng_between(&bench->rng, 1, MOST_DEMAND);
         const uint64_t id = ++tenant->submitted;
-        const wire_spec *spec = WIRE(spec, .task = id, .name = arena_format(&arena, "t%" PRIu64, id),
-                                     .n_demand_milli = 2, .demand_milli = demand_milli);
+        const wire_spec *spec =
+            WIRE(spec, .task = id, .name = arena_format(&arena, "t%" PRIu64, id),
+                 .n_demand_milli = 2, .demand_milli = demand_milli);
         specs[i] = arena_copy(&arena, spec, sizeof *spec);
     }
-    const wire_want *want = WIRE(want, .request = ++bench->requests, .n_specs = count, .specs = specs);
-    const bool done = check_noted(CLIENT_ASK(tenant->client, tenant->id, want, noted, ANSWER_MS), error);
+    const wire_want *want =
+        WIRE(want, .request = ++bench->requests, .n_specs = count, .specs = specs);
+    const bool done =
+        check_noted(CLIENT_ASK(tenant->client, tenant->id, want, noted, ANSWER_MS), error);
     arena_free(&arena);
     return done;
 }
@@ -103,8 +108,10 @@ static bool cancel(struct bench *bench, struct tenant *tenant, size_t count, str
     uint64_t *ids = alloc_zeroed(count, sizeof *ids);
     for (size_t i = 0; i < count; i++)
         ids[i] = ++tenant->cancelled;
-    const wire_unwant *unwant = WIRE(unwant, .request = ++bench->requests, .n_tasks = count, .tasks = ids);
-    const bool done = check_noted(CLIENT_ASK(tenant->client, tenant->id, unwant, noted, ANSWER_MS), error);
+    const wire_unwant *unwant =
+        WIRE(unwant, .request = ++bench->requests, .n_tasks = count, .tasks = ids);
+    const bool done =
+        check_noted(CLIENT_ASK(tenant->client, tenant->id, unwant, noted, ANSWER_MS), error);
     free(ids);
     return done;
 }

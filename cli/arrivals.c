@@ -148,7 +148,8 @@ static bool check_request(struct command_line *line, struct request *request, st
                      rules_choice_at, &request->rule_sets, error) ||
         !require(line, of_systems, generates, "--system", error) ||
         !require(line, of_direct, request->engine == ENGINE_DIRECT, "--engine direct", error) ||
-        !require(line, of_protocol, request->engine == ENGINE_PROTOCOL, "--engine protocol", error) ||
+        !require(line, of_protocol, request->engine == ENGINE_PROTOCOL, "--engine protocol",
+                 error) ||
         !require(line, of_deals, request->rule_sets > 1, "--rules deals", error))
         return false;
     if (request->out && !comparison_check_folder(request->out, &request->source, error)) {
@@ -213,14 +214,17 @@ static json_t *describe_options(const struct request *request, const struct inve
     document_set(options, "p", document_money((int128)request->p_milli * 1000));
     set_time(options, "token_timeout", request->token_timeout_ms, true);
     document_set(options, "rules", names_of(request->rule_sets, rules_choice_at));
-    set_time(options, "deal_interval", request->deal_interval_ms, deals && request->engine == ENGINE_DIRECT);
+    set_time(options, "deal_interval", request->deal_interval_ms,
+             deals && request->engine == ENGINE_DIRECT);
     document_set(options, "migration_cost",
                  deals ? document_money(request->migration_cost_micro) : json_null());
     document_set(options, "horizon",
                  deals ? document_money(request->deals.horizon_micro) : json_null());
     document_set(options, "engine", json_string(engine_names[request->engine]));
     document_set(options, "faults", json_string(fault_level_name(request->faults)));
-    document_set(options, "tenants", request->engine == ENGINE_PROTOCOL ? document_count(request->tenant_count) : json_null());
+    document_set(options, "tenants",
+                 request->engine == ENGINE_PROTOCOL ? document_count(request->tenant_count)
+                                                    : json_null());
     document_set(options, "spans", document_count(request->spans));
     document_set(options, "seed", document_count(request->seed));
     return options;
@@ -232,14 +236,19 @@ static bool keep_going(const char *stage, double share)
     return !terminal_interrupted();
 }
 
-static bool compare(const struct request *request, const struct inventory *inventory, struct comparison *comparison,
-                    struct error *error)
+static bool compare(const struct request *request, const struct inventory *inventory,
+                    struct comparison *comparison, struct error *error)
 {
     terminal_catch_interrupts();
     for (size_t p = 0; policy_at(p); p++)
         for (size_t r = 0; request->policies >> p & 1 && rules_choice_at(r); r++) {
-            struct replay_terms terms = {*policy_at(p), r ? &request->deals : NULL,
-                                         request->deal_interval_ms, request->seed, keep_going, inventory, request->faults};
+            struct replay_terms terms = {*policy_at(p),
+                                         r ? &request->deals : NULL,
+                                         request->deal_interval_ms,
+                                         request->seed,
+                                         keep_going,
+                                         inventory,
+                                         request->faults};
             terms.policy.p_milli = request->p_milli;
             terms.policy.token_timeout_ms = request->token_timeout_ms;
             if (request->rule_sets >> r & 1 && !comparison_add(comparison, &terms, error))
@@ -253,7 +262,9 @@ static bool compare(const struct request *request, const struct inventory *inven
 static bool replay(const struct request *request, const struct inventory *inventory,
                    const struct timeline *timeline, struct error *error)
 {
-    struct comparison comparison = {timeline, request->engine == ENGINE_PROTOCOL ? replay_by_protocol : replay_directly, request->spans};
+    struct comparison comparison = {
+        timeline, request->engine == ENGINE_PROTOCOL ? replay_by_protocol : replay_directly,
+        request->spans};
     bool done = compare(request, inventory, &comparison, error);
     terminal_progress_clear();
     if (comparison.rows.count) {
@@ -273,7 +284,8 @@ bool command_arrivals(struct command_line *line, struct error *error)
 {
     struct request request = {.system = NO_SYSTEM,
                               .p_milli = USUAL_P_MILLI,
-                              .seed = 1, .tenant_count = USUAL_TENANT_COUNT,
+                              .seed = 1,
+                              .tenant_count = USUAL_TENANT_COUNT,
                               .spans = USUAL_SPANS,
                               .lifetime_ms = HOUR_MS,
                               .token_timeout_ms = USUAL_TOKEN_TIMEOUT_MS,

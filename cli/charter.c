@@ -164,9 +164,9 @@ static pool_work *choose_work(const struct request *request, struct error *error
     const struct amendment *amendment = &request->amendment;
     const bool changes_terms =
         amendment->node || amendment->tenant || amendment->coordinator || amendment->scales ||
-        amendment->requests_per_second || amendment->evictions_per_second || amendment->rules || amendment->policy || amendment->p_milli ||
-        amendment->horizon_micro || amendment->migration_cost_micro != NO_MOVE_COST ||
-        amendment->failures != FAILURES_STAY;
+        amendment->requests_per_second || amendment->evictions_per_second || amendment->rules ||
+        amendment->policy || amendment->p_milli || amendment->horizon_micro ||
+        amendment->migration_cost_micro != NO_MOVE_COST || amendment->failures != FAILURES_STAY;
     const int changes = changes_terms + !!request->leaver + request->publishes + request->mends;
     const char *fault = pairing_fault(amendment);
     if (!fault && changes + request->exports + !!request->import > 1)
@@ -213,7 +213,8 @@ bool command_charter(struct command_line *line, struct error *error)
     struct pool_command command = {0};
     struct request request = {
         .amendment = {.migration_cost_micro = NO_MOVE_COST, .failures = FAILURES_STAY},
-        .rules = UINT_MAX, .policy = UINT_MAX};
+        .rules = UINT_MAX,
+        .policy = UINT_MAX};
     add_amendment_options(line, &request.amendment);
     option_choice(line, OPTION("rules", "NAME", "which moves are valid"),
                   choices_from(line, rules_name_at), &request.rules);

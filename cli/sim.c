@@ -10,7 +10,6 @@
 #include "planner/plan.h"
 #include "planner/play.h"
 
-
 struct sim {
     struct run run;
     unsigned order, engine, faults;
@@ -81,7 +80,8 @@ static bool simulate(const void *context, uint64_t seed, struct simulation *simu
         return true;
     }
     const struct simulation_options options = {.rules = &run->rules,
-                                               .policy = &run->policy, .solver = run->solver,
+                                               .policy = &run->policy,
+                                               .solver = run->solver,
                                                .seed = seed,
                                                .faults = sim->faults,
                                                .failures = (uint32_t)run->live_failures,

@@ -43,7 +43,8 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
     document_set(run->options, "driver", json_string(driver_names[launch->driver]));
     const struct swarm_options options = {.program = launch->program,
                                           .rules = &run->rules,
-                                          .policy = &run->policy, .solver = run->solver,
+                                          .policy = &run->policy,
+                                          .solver = run->solver,
                                           .failures = (uint32_t)run->live_failures,
                                           .time_limit_seconds = run->time_limit_seconds,
                                           .quiet_trials = run->quiet_trials,

@@ -61,7 +61,10 @@ void roster_describe(struct session *session, json_t *document)
     document_set(document, "migration_cost",
                  counts_migrations ? document_money(terms->migration_cost_micro) : json_null());
     document_set(document, "arrivals", json_string(charter->policy.name));
-    document_set(document, "p", charter->policy.weight == STOCK_SUBLINEAR ? document_money((int128)charter->policy.p_milli * 1000) : json_null());
+    document_set(document, "p",
+                 charter->policy.weight == STOCK_SUBLINEAR
+                     ? document_money((int128)charter->policy.p_milli * 1000)
+                     : json_null());
     document_set(document, "failures", document_count(terms->failures));
     document_set(document, "scales", amounts_document(terms, charter->scales.scale_milli));
     document_set(document, "requests_per_second", document_count(terms->requests_per_second));

@@ -221,8 +221,9 @@ static bool read_charter(struct charter *charter, struct error *error)
     if (!text_is_name(charter->terms->name) || charter->terms->number == 0)
         return invalid(error, "has a bad name or number");
     charter->digest = digest_of(sealed->body.data, sealed->body.len);
-    return check_authority(charter, sealed->signer, error) && read_rules(charter, error) && read_policy(charter, error) &&
-           read_resources(charter, error) && read_roster(charter, error);
+    return check_authority(charter, sealed->signer, error) && read_rules(charter, error) &&
+           read_policy(charter, error) && read_resources(charter, error) &&
+           read_roster(charter, error);
 }
 
 struct charter *charter_open(byte_span bytes, struct error *error)

@@ -11,10 +11,10 @@
     X(MOVES_HELD_BACK, moves_held_back)                                                            \
     X(DEALS_CLEARED, deals_cleared)                                                                \
     X(ARRIVALS, arrivals)                                                                          \
-    X(TASKS_ADVISED, tasks_advised) \
-    X(TASKS_PLACED, tasks_placed) \
-    X(TOKENS_KEPT, tokens_kept) \
-    X(RUMOURS_ADOPTED, rumours_adopted) \
+    X(TASKS_ADVISED, tasks_advised)                                                                \
+    X(TASKS_PLACED, tasks_placed)                                                                  \
+    X(TOKENS_KEPT, tokens_kept)                                                                    \
+    X(RUMOURS_ADOPTED, rumours_adopted)                                                            \
     X(MOVES, moves)                                                                                \
     X(HANDOVERS, handovers)                                                                        \
     X(DRAIN_HANDOVERS, drain_handovers)                                                            \
@@ -40,10 +40,10 @@
     X(REFUSED_DISK, refused_disk)                                                                  \
     /* Recovery. */                                                                                \
     X(SUBMITS_REPEATED, submits_repeated)                                                          \
-    X(BATCHES_REPEATED, batches_repeated) \
-    X(ADVICE_REFUSED, advice_refused) \
-    X(ADVISERS_REPLACED, advisers_replaced) \
-    X(PLACED_WITHOUT_ADVICE, placed_without_advice) \
+    X(BATCHES_REPEATED, batches_repeated)                                                          \
+    X(ADVICE_REFUSED, advice_refused)                                                              \
+    X(ADVISERS_REPLACED, advisers_replaced)                                                        \
+    X(PLACED_WITHOUT_ADVICE, placed_without_advice)                                                \
     X(DEALS_RESUMED, deals_resumed)                                                                \
     X(DEALS_BROKEN, deals_broken)                                                                  \
     X(LOCKS_DISOWNED, locks_disowned)                                                              \

@@ -85,7 +85,8 @@ static void choose_neighbours(struct role *role)
 
 static void say_hello(struct role *role, struct peer to, bool is_answer)
 {
-    SEND(role, to, hello, .adverts_digest = role->gossip.adverts.digest, .is_answer = is_answer, .rumours_digest = role->gossip.rumours_digest);
+    SEND(role, to, hello, .adverts_digest = role->gossip.adverts.digest, .is_answer = is_answer,
+         .rumours_digest = role->gossip.rumours_digest);
 }
 
 static void greet_next_neighbour(struct role *role)

@@ -20,7 +20,7 @@ struct neighbour {
 struct gossip {
     struct adverts adverts;
     uint64_t rumours_digest; /* a node's, for its greetings to carry */
-    char *own_address; /* NULL if it is the charter's */
+    char *own_address;       /* NULL if it is the charter's */
     struct neighbour neighbours[NEIGHBOUR_COUNT];
     size_t turn;
     uint64_t greet_ms, pass_on_ms;

@@ -6,18 +6,18 @@
 
 /* These numbers are on users' disks. */
 enum record_kind {
-    RECORD_CHARTER = 1,      /* key 0: Signed */
-    RECORD_ADVERT = 2,       /* by member: Signed */
-    RECORD_NODE_STATE = 3,   /* key 0: NodeState */
-    RECORD_HELD = 4,         /* by copy: Held */
-    RECORD_RESERVATION = 5,  /* by its number: Reservation */
-    RECORD_GIFT = 6,         /* by attempt: Gift */
-    RECORD_LED_DEAL = 7,     /* key 0: LedDeal */
-    RECORD_RECEIPT = 8,      /* by tenant, for its last accepted submit: Submitted */
-    RECORD_RETIRE = 9,       /* by tenant: Retire */
-    RECORD_JOURNAL = 10,     /* counted from 1: JournalEntry. No role reads these back. */
-    RECORD_AGENT_STATE = 11, /* key 0: AgentState */
-    RECORD_WANTED = 12,      /* by task: Wanted */
+    RECORD_CHARTER = 1,        /* key 0: Signed */
+    RECORD_ADVERT = 2,         /* by member: Signed */
+    RECORD_NODE_STATE = 3,     /* key 0: NodeState */
+    RECORD_HELD = 4,           /* by copy: Held */
+    RECORD_RESERVATION = 5,    /* by its number: Reservation */
+    RECORD_GIFT = 6,           /* by attempt: Gift */
+    RECORD_LED_DEAL = 7,       /* key 0: LedDeal */
+    RECORD_RECEIPT = 8,        /* by tenant, for its last accepted submit: Submitted */
+    RECORD_RETIRE = 9,         /* by tenant: Retire */
+    RECORD_JOURNAL = 10,       /* counted from 1: JournalEntry. No role reads these back. */
+    RECORD_AGENT_STATE = 11,   /* key 0: AgentState */
+    RECORD_WANTED = 12,        /* by task: Wanted */
     RECORD_BATCH_RECEIPT = 13, /* by tenant, for its last batch that placed a task: Admitted */
 };
 

@@ -29,14 +29,10 @@ static void answer_spent(struct node *node, const struct account *account, wire_
 /* So that it stops counting its advice, and counts what came of it. */
 static void tell_adviser(struct node *node, member_id tenant, const wire_batch *batch)
 {
-    const wire_member *adviser = charter_active(node->role.charter, batch->adviser);
-    if (!adviser || adviser->role != WIRE__ROLE__NODE)
-        return;
     uint64_t *decided = arena_alloc(&node->role.scratch, batch->n_specs, sizeof *decided);
     for (size_t i = 0; i < batch->n_specs; i++)
         decided[i] = adviser_key(tenant, batch->specs[i]);
-    presence_publish(node);
-    rumours_tell_own(node, batch->adviser, decided, batch->n_specs);
+    rumours_tell_adviser(node, batch->adviser, decided, batch->n_specs);
 }
 
 static void admit_each(struct node *node, member_id tenant, const wire_batch *batch,

@@ -42,6 +42,7 @@ void endings_cancel(struct node *node, const struct letter *letter)
     }
     node->role.counters[COUNTER_CANCELS] += holding->standing == HOLDING_OWNED;
     holding->canceller = letter->from;
+    holding->adviser = cancel->adviser;
     end(node, holding, "cancelled");
 }
 
@@ -117,9 +118,11 @@ void endings_stopped(struct node *node, struct holding *holding)
          .generation = copy->spec->generation);
     const struct task departed =
         spec_task(&node->role.scratch, copy->tenant, copy->spec, node->role.charter);
+    const member_id adviser = holding->adviser;
     holding_drop(node, holding);
     node_changed(node);
     presence_note_departure(node, &departed);
+    rumours_tell_adviser(node, adviser, NULL, 0);
     confirm_retirement(node, account);
 }
 

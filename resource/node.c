@@ -210,7 +210,8 @@ struct role *node_new(const struct role_setup *setup, const struct node_config *
                                           .receive = receive,
                                           .receive_unwell = receive_unwell,
                                           .tick = tick,
-                                          .stopped = stopped, .greeted = greeted,
+                                          .stopped = stopped,
+                                          .greeted = greeted,
                                           .charter_changed = charter_changed,
                                           .finish_step = finish_step,
                                           .free = free_node};

@@ -14,6 +14,7 @@ struct holding {
     struct task task;
     bool is_stopping;      /* a stop has been ordered, and not yet answered */
     struct peer canceller; /* to be told when it has ended */
+    member_id adviser;     /* the canceller's: the same */
     struct {
         member_id source;
         uint64_t attempt, number;
@@ -67,9 +68,9 @@ struct account {
     member_id tenant;
     struct {
         uint64_t task, generation, version;
-    } receipt; /* its last accepted submit */
-    byte_span batch_receipt;  /* an encoded Admitted, for its last batch that placed a task */
-    uint64_t least_ticket;    /* those below are spent */
+    } receipt;               /* its last accepted submit */
+    byte_span batch_receipt; /* an encoded Admitted, for its last batch that placed a task */
+    uint64_t least_ticket;   /* those below are spent */
     const wire_retire *retire;
     struct id_index retired;  /* by task, its strictest entry in that list */
     struct peer retire_asker; /* to be told when that list is carried out */

@@ -143,7 +143,7 @@ static uint64_t copy_id(const struct cast_terms *terms, size_t task)
 }
 
 bool cast_refuse_task(const struct inventory *inventory, size_t task, const char *fault,
-                        struct error *error)
+                      struct error *error)
 {
     error_format(error, ERROR_INPUT, "task %s %s",
                  text_quoted(inventory_task_name(inventory, task)).text, fault);
@@ -170,7 +170,7 @@ static bool add_task(struct cast *cast, const struct cast_terms *terms, size_t t
         struct cast_member *node = &cast->members[home];
         if (node->records.count == MAX_NODE_TASKS)
             return cast_refuse_task(inventory, task,
-                               "is past a live pool's limit of 4096 tasks on a node", error);
+                                    "is past a live pool's limit of 4096 tasks on a node", error);
         wire_copy *copy =
             copy_make(arena, copy_id(terms, task), agent->identity.id, &spec, cast->charter);
         records_put(&node->records, RECORD_HELD, copy->id, &WIRE(held, .copy = copy)->base);
@@ -210,7 +210,8 @@ bool cast_make(struct cast *cast, const struct inventory *inventory, const struc
     add_members(cast, terms);
     bool done = sign_charter(cast, terms, error);
     struct arena arena = {0};
-    for (size_t task = 0; done && !terms->starts_empty && task < inventory->cluster.task_count; task++) {
+    for (size_t task = 0; done && !terms->starts_empty && task < inventory->cluster.task_count;
+         task++) {
         done = add_task(cast, terms, task, &arena, error);
         arena_reset(&arena);
     }

@@ -122,7 +122,8 @@ bool adviser_wants_token(struct node *node, const struct task *task)
     stop_expecting(node, NULL, 0);
     catch_up(node);
     return chooser_wants_token(node->adviser.chooser,
-                               id_index_get(&node->rumours.positions, node->role.identity.id), task);
+                               id_index_get(&node->rumours.positions, node->role.identity.id),
+                               task);
 }
 
 /* Zero if it knows of no room. */

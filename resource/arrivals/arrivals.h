@@ -44,7 +44,8 @@ struct rumours {
 
 void rumours_follow_charter(struct node *node);
 void rumours_set_own(struct node *node, byte_span profile);
-void rumours_tell_own(struct node *node, member_id adviser, uint64_t *decided, size_t count);
+/* Sends it this node's profile at once, with the keys of the tasks that it need count no longer. */
+void rumours_tell_adviser(struct node *node, member_id adviser, uint64_t *decided, size_t count);
 void rumours_hear(struct node *node, const struct letter *letter);
 void rumours_pass_on(struct node *node);
 /* These three mend what was lost. */
@@ -66,7 +67,7 @@ struct prospect {
 };
 
 /* It stays closed if the profile is out of bounds. */
-void prospect_open(struct prospect *prospect, byte_span profile, const struct charter *charter);
+void prospect_open(struct prospect *prospect, byte_span bytes, const struct charter *charter);
 /* The task is borrowed. */
 void prospect_expect(struct prospect *prospect, const struct task *task, uint32_t type);
 void prospect_close(struct prospect *prospect);
@@ -77,7 +78,7 @@ struct adviser {
     struct prospect *prospects; /* beside the rumours */
     size_t prospect_count;
     VEC(struct expected *) expected; /* tasks that it has sent somewhere, and not heard of since */
-    uint64_t listen_until_ms; /* zero until it is asked while a node is unheard of */
+    uint64_t listen_until_ms;        /* zero until it is asked while a node is unheard of */
     struct limiter requests;
 };
 

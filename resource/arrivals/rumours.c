@@ -121,13 +121,13 @@ static void parcel_send(struct node *node, const struct parcel *parcel, struct p
         role_send(&node->role, to, &parcel->message.base);
 }
 
-void rumours_tell_own(struct node *node, member_id adviser, uint64_t *decided, size_t count)
+void rumours_tell_adviser(struct node *node, member_id adviser, uint64_t *decided, size_t count)
 {
-    const struct rumour *own = rumour_of(&node->rumours, node->role.identity.id);
-    if (!own)
+    if (!rumour_of(&node->rumours, adviser))
         return;
+    presence_publish(node);
     struct parcel parcel = parcel_for(node, 1);
-    parcel_add(node, &parcel, own);
+    parcel_add(node, &parcel, rumour_of(&node->rumours, node->role.identity.id));
     parcel.message.decided = decided;
     parcel.message.n_decided = count;
     parcel_send(node, &parcel, peer_of(adviser));

@@ -207,11 +207,11 @@ bool replay_by_protocol(const struct timeline *timeline, const struct replay_ter
         if (play(&replay))
             come_to_rest(&replay);
         const char *violation = checker_violation(world->checker);
-        done = violation ? error_set(error, ERROR_ANSWER_IS_NO,
-                                     "a promise is broken under %s: at %.3f s, %s",
-                                     terms->policy.name, (double)timeline_ms(&replay) / 1000,
-                                     violation)
-                         : !replay.is_interrupted;
+        done = violation
+                   ? error_set(error, ERROR_ANSWER_IS_NO,
+                               "a promise is broken under %s: at %.3f s, %s", terms->policy.name,
+                               (double)timeline_ms(&replay) / 1000, violation)
+                   : !replay.is_interrupted;
     }
     nemesis_free(&replay.nemesis);
     tenants_free(&replay.tenants);

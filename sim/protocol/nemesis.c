@@ -146,7 +146,8 @@ static void change_terms(struct pool *pool)
     draft.terms->requests_per_second = (uint32_t)rng_between(rng, 1, 30);
     draft.terms->evictions_per_second = (uint32_t)rng_between(rng, 1, 30);
     if (has_advisers(pool))
-        draft_set_policy(&draft, rng_chance(rng, 0.2) ? policy_named("alone") : &pool->cast.charter->policy);
+        draft_set_policy(&draft, rng_chance(rng, 0.2) ? policy_named("alone")
+                                                      : &pool->cast.charter->policy);
     wire_quota *quota = WIRE(quota, .tasks = MAX_TASKS);
     if (inventory_tenant_count(pool->cast.inventory))
         draft_member(&draft, pool_agent(pool, 0)->identity.id)->quota =

@@ -39,7 +39,9 @@ static bool make_cast(struct pool *pool, const struct inventory *inventory,
                                     .agent = terms->agent,
                                     .addresses = addresses,
                                     .failovers = pool->failovers,
-                                    .failures = terms->failures, .policy = terms->policy, .starts_empty = terms->starts_empty};
+                                    .failures = terms->failures,
+                                    .policy = terms->policy,
+                                    .starts_empty = terms->starts_empty};
     draw_secret(&rng, cast_terms.secret);
     const bool done = cast_make(&pool->cast, inventory, &cast_terms, error);
     arena_free(&arena);

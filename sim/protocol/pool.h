@@ -64,8 +64,8 @@ void pool_resubmit(struct pool *pool, size_t task);
 /* Repeats what has not been heard. True if everything has. */
 bool pool_nag(struct pool *pool);
 
-/* For a pool that is not at rest, though no task has moved for this long. In time it rescues members
- * that are stranded, and in the end it fails the run. */
+/* For a pool that is not at rest, though no task has moved for this long. In time it rescues
+ * members that are stranded, and in the end it fails the run. */
 void pool_mind_stall(struct pool *pool, uint64_t stalled_us);
 
 /* NULL if the coordinator is down, or behind on the charter. It lasts until the next call. */

@@ -66,7 +66,7 @@ const struct rules *sample_rules(uint64_t seed)
 /* Each in turn, for every other pair of seeds. */
 static const struct policy *sample_policy(uint64_t seed)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (policy_at(count))
         count++;
     return seed / 2 % 2 ? policy_at(seed / 4 % count) : NULL;
@@ -74,7 +74,8 @@ static const struct policy *sample_policy(uint64_t seed)
 
 struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *trace)
 {
-    struct simulation_options options = {.rules = sample_rules(seed), .policy = sample_policy(seed),
+    struct simulation_options options = {.rules = sample_rules(seed),
+                                         .policy = sample_policy(seed),
                                          .failures = seed % 5 < 3 ? 0 : seed % 5 - 2,
                                          .seed = seed,
                                          .faults = faults,

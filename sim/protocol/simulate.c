@@ -212,7 +212,8 @@ bool simulate_protocol(const struct inventory *inventory, const struct simulatio
         .seed = options->seed,
         .mixes_failover = is_harsh,
         .trace = options->trace,
-        .failures = options->failures, .policy = options->policy};
+        .failures = options->failures,
+        .policy = options->policy};
     *simulation = (struct simulation){0};
     struct run run = {options, simulation, .start_seconds = clock_now_seconds()};
     run.nemesis.pool = &run.pool;

@@ -23,8 +23,12 @@ bool stage_open(struct stage *stage, const struct inventory *inventory, const st
         vec_push(&stage->listeners, fd);
         addresses[i] = arena_text(&stage->arena, address.text);
     }
-    struct cast_terms terms = {rules, *agent, .addresses = addresses,
-                               .limits_rates = stage->is_kept, .failures = stage->failures, .policy = stage->policy};
+    struct cast_terms terms = {rules,
+                               *agent,
+                               .addresses = addresses,
+                               .limits_rates = stage->is_kept,
+                               .failures = stage->failures,
+                               .policy = stage->policy};
     memcpy(terms.secret, identity_generate().seed, sizeof terms.secret);
     return cast_make(&stage->cast, inventory, &terms, error);
 }

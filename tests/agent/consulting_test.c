@@ -28,12 +28,14 @@ static void submit(int64_t demand)
 {
     wire_spec *spec = WIRE(spec, .task = NEW_TASK, .name = "new", .pinned = true,
                            .n_demand_milli = 1, .demand_milli = &(int64_t){demand * 1000});
-    scene_ask(&scene, 0, pool_agent(&scene.pool, 0), &WIRE(want, .n_specs = 1, .specs = &spec)->base);
+    scene_ask(&scene, 0, pool_agent(&scene.pool, 0),
+              &WIRE(want, .n_specs = 1, .specs = &spec)->base);
 }
 
 static char home(void)
 {
-    const member_id node = checker_home(scene.pool.checker, pool_agent(&scene.pool, 0)->identity.id, NEW_TASK);
+    const member_id node =
+        checker_home(scene.pool.checker, pool_agent(&scene.pool, 0)->identity.id, NEW_TASK);
     return *(node ? world_find(scene.world, node)->name : "-");
 }
 
@@ -70,7 +72,8 @@ static bool notice_batch(void *is_sent, const struct process *from, const struct
 {
     (void)from;
     const wire_envelope *envelope = envelope_decode(&scene.inventory.arena, send->payload);
-    *(bool *)is_sent |= envelope->body_case == WIRE__ENVELOPE__BODY_BATCH && envelope->batch->n_specs;
+    *(bool *)is_sent |=
+        envelope->body_case == WIRE__ENVELOPE__BODY_BATCH && envelope->batch->n_specs;
     return true;
 }
 
@@ -103,4 +106,13 @@ Test(consulting, an_agent_that_gets_no_advice_does_without)
     scene_run_seconds(&scene, 10);
     cr_assert_eq(home(), 'B');
     cr_assert_eq(world_count(scene.world, COUNTER_PLACED_WITHOUT_ADVICE), 1);
+}
+
+Test(consulting, a_task_that_comes_with_a_cancel_can_take_that_place)
+{
+    open_scene("A{} B{4,6} C{}", 1);
+    scene_cancel(&scene, 0);
+    submit(4);
+    scene_run_seconds(&scene, 1);
+    cr_assert_eq(home(), 'B');
 }

@@ -16,7 +16,8 @@ static const char *of_task(const char *tenant, const char *name, const char *key
     return live_string(live_named(colloc_json("status", AS(tenant)), "tasks", name), key);
 }
 
-Test(live_arrivals, a_task_waits_with_its_reason_and_takes_a_cancelled_one_s_place_with_no_coordinator)
+Test(live_arrivals,
+     a_task_waits_with_its_reason_and_takes_a_cancelled_one_s_place_with_no_coordinator)
 {
     live_add("node", "n1", "1");
     live_add("node", "n2", "2");
@@ -34,10 +35,12 @@ Test(live_arrivals, a_task_waits_with_its_reason_and_takes_a_cancelled_one_s_pla
     EVENTUALLY(strcmp(of_task("web", "w", "standing"), "placed") == 0);
     cr_assert_str_eq(of_task("web", "w", "node"), freed);
 
-    const json_t *counters = json_object_get(colloc_json("status", "--counters", "--timeout", "1"), "counters");
+    const json_t *counters =
+        json_object_get(colloc_json("status", "--counters", "--timeout", "1"), "counters");
     double advised = 0;
     for (size_t i = 0; i < json_array_size(counters); i++)
-        advised += json_number_value(json_object_get(json_object_get(json_array_get(counters, i), "values"), "tasks_advised"));
+        advised += json_number_value(json_object_get(
+            json_object_get(json_array_get(counters, i), "values"), "tasks_advised"));
     cr_assert_geq(advised, 3);
 }
 
@@ -50,7 +53,8 @@ Test(live_arrivals, init_writes_the_usual_policy_and_charter_changes_it)
     expect_in(colloc_ok("charter", AS("n1")), "placed by gss-m, with p = 0.75.");
     expect_exit(colloc("charter", "--arrivals", "worst-fit"), 2, "best-fit");
     expect_exit(colloc("charter", "--p", "1"), 2, "below 1");
-    colloc_ok("init", "other", "--dir", "other", "--resources", "cpu=8", "--arrivals", "gss", "--p", "0.7");
+    colloc_ok("init", "other", "--dir", "other", "--resources", "cpu=8", "--arrivals", "gss", "--p",
+              "0.7");
     cr_assert_eq(live_number(colloc_json("charter", "--config", "other/admin.ini"), "p"), 0.7);
 }
 
@@ -60,12 +64,14 @@ Test(live_arrivals, swarm_and_sim_start_from_the_nodes_own_placements)
 {
     scratch_write("nodes.csv", "name,count,cpu\nn,6,10\n");
     scratch_write("tasks.csv", "name,count,cpu,tenant,pinned\nt,6,5,web,yes\n");
-    const json_t *simulated = colloc_json("sim", INVENTORY, "--engine", "protocol", "--arrivals", "best-fit");
+    const json_t *simulated =
+        colloc_json("sim", INVENTORY, "--engine", "protocol", "--arrivals", "best-fit");
     cr_assert_eq(live_number(simulated, "cost"), 3);
     cr_assert_eq(live_number(colloc_json("sim", INVENTORY, "--engine", "protocol"), "cost"), 6);
     colloc_ok("sim", INVENTORY, "--engine", "protocol", "--arrivals", "gss", "--trace", "trace");
     expect_in(scratch_read("trace"), "AskAdvice");
-    cr_assert_eq(live_number(colloc_json("swarm", INVENTORY, "--arrivals", "first-fit"), "cost"), 3);
+    cr_assert_eq(live_number(colloc_json("swarm", INVENTORY, "--arrivals", "first-fit"), "cost"),
+                 3);
 }
 
 Test(live_arrivals, the_protocol_engine_replays_a_trace_to_within_its_delays)
@@ -82,21 +88,24 @@ Test(live_arrivals, the_protocol_engine_replays_a_trace_to_within_its_delays)
     cr_assert_float_eq(live_number(row, "mean_cost"), 3.2, 0.01);
     cr_assert_eq(live_number(row, "refusals"), 1);
     cr_assert_float_eq(live_number(row, "longest_wait_seconds"), 10, 0.3);
-    expect_exit(colloc("arrivals", "--nodes", "nodes.csv", "--trace", "trace.csv", "--faults", "harsh"),
-                2, "--faults needs --engine protocol");
+    expect_exit(
+        colloc("arrivals", "--nodes", "nodes.csv", "--trace", "trace.csv", "--faults", "harsh"), 2,
+        "--faults needs --engine protocol");
 }
 
 Test(live_arrivals, the_promises_hold_under_harsh_faults_while_tasks_come_and_go)
 {
     scratch_write("nodes.csv", "name,count,cpu,labels\nplain,5,10,\nfast,3,12,disk=ssd\n");
-    scratch_write("tasks.csv", "name,count,cpu,apart,needs\nweb,10,3,,\ndb,3,4,db,\ncache,3,2,,disk=ssd\n");
+    scratch_write("tasks.csv",
+                  "name,count,cpu,apart,needs\nweb,10,3,,\ndb,3,4,db,\ncache,3,2,,disk=ssd\n");
     const struct seeds seeds = test_seeds(3);
     double moves = 0;
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        const json_t *result = colloc_json(
-            "arrivals", INVENTORY, "--system", "open", "--lifetime", "20", "--duration", "110",
-            "--warm-up", "10", "--spans", "1", "--engine", "protocol", "--faults", "harsh", "--tenants", "3",
-            "--arrivals", "gss-m,best-fit", "--rules", "deals", "--seed", live_text("%" PRIu64, seed));
+        const json_t *result =
+            colloc_json("arrivals", INVENTORY, "--system", "open", "--lifetime", "20", "--duration",
+                        "110", "--warm-up", "10", "--spans", "1", "--engine", "protocol",
+                        "--faults", "harsh", "--tenants", "3", "--arrivals", "gss-m,best-fit",
+                        "--rules", "deals", "--seed", live_text("%" PRIu64, seed));
         cr_assert_gt(live_number(result, "arrivals"), 40);
         moves += live_number(json_array_get(json_object_get(result, "policies"), 0), "moves");
     }

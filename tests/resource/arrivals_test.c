@@ -54,9 +54,11 @@ Test(arrivals, a_batch_is_admitted_task_by_task_whatever_others_have_done)
 {
     open_scene("A{1,1}", "best-fit");
     const uint64_t ours = ticket_of(0, 'A'), theirs = ticket_of(1, 'A');
-    cr_assert_eq(send_batch(1, 'A', WIRE(batch, SPECS(task_of(100, 1)), .ticket = theirs))->refusal, WIRE__REFUSAL__NONE);
+    cr_assert_eq(send_batch(1, 'A', WIRE(batch, SPECS(task_of(100, 1)), .ticket = theirs))->refusal,
+                 WIRE__REFUSAL__NONE);
     const wire_admitted *answer = send_batch(
-        0, 'A', WIRE(batch, SPECS(task_of(100, 4), task_of(101, 4), task_of(102, 3)), .ticket = ours));
+        0, 'A',
+        WIRE(batch, SPECS(task_of(100, 4), task_of(101, 4), task_of(102, 3)), .ticket = ours));
     cr_assert_eq(answer->n_tasks, 3);
     cr_assert_eq(answer->tasks[0]->refusal, WIRE__REFUSAL__NONE);
     cr_assert_eq(answer->tasks[1]->refusal, WIRE__REFUSAL__ROOM);
@@ -99,7 +101,8 @@ static const char *advice_of(size_t tenant, char adviser, wire_ask_advice *ask)
     member_id nobody[MAX_ADVISED_TASKS] = {0};
     ask->refusers = nobody;
     ask->n_refusers = ask->n_specs;
-    const wire_advice *advice = scene_ask(&scene, tenant, scene_node(&scene, adviser), &ask->base)->advice;
+    const wire_advice *advice =
+        scene_ask(&scene, tenant, scene_node(&scene, adviser), &ask->base)->advice;
     ask->refusers = NULL;
     char *names = arena_alloc(&scene.inventory.arena, advice->n_hosts + 1, 1);
     for (size_t i = 0; i < advice->n_hosts; i++)
@@ -107,13 +110,15 @@ static const char *advice_of(size_t tenant, char adviser, wire_ask_advice *ask)
     return names;
 }
 
-#define ADVICE(tenant, adviser, ...) advice_of(tenant, adviser, WIRE(ask_advice, SPECS(__VA_ARGS__)))
+#define ADVICE(tenant, adviser, ...)                                                               \
+    advice_of(tenant, adviser, WIRE(ask_advice, SPECS(__VA_ARGS__)))
 
 Test(arrivals, any_node_follows_the_charter_s_policy)
 {
     open_scene("A{2} B{7} C{5} D{}", "best-fit");
-    for (char adviser = 'A'; adviser <= 'D'; adviser++)
-        cr_assert_str_eq(ADVICE(0, adviser, task_of(100, 3), task_of(101, 4), task_of(102, 11)), "BC-");
+    for (const char *adviser = "ABCD"; *adviser; adviser++)
+        cr_assert_str_eq(ADVICE(0, *adviser, task_of(100, 3), task_of(101, 4), task_of(102, 11)),
+                         "BC-");
     scene_set_policy(&scene, "first-fit");
     cr_assert_str_eq(ADVICE(0, 'D', task_of(100, 3)), "A");
 }
@@ -132,8 +137,9 @@ Test(arrivals, a_host_s_answer_takes_the_place_of_the_advice)
 {
     open_scene("A{4} B{}", "best-fit");
     cr_assert_str_eq(ADVICE(0, 'B', task_of(100, 3)), "A");
-    send_batch(0, 'A', WIRE(batch, SPECS(task_of(100, 3)), .ticket = ticket_of(0, 'A'),
-                            .adviser = scene_node(&scene, 'B')->identity.id));
+    send_batch(0, 'A',
+               WIRE(batch, SPECS(task_of(100, 3)), .ticket = ticket_of(0, 'A'),
+                    .adviser = scene_node(&scene, 'B')->identity.id));
     world_run_for(scene.world, MILLISECOND_US);
     cr_assert_str_eq(ADVICE(0, 'B', task_of(101, 3), task_of(102, 3)), "AB");
 }
