@@ -132,7 +132,8 @@ void batches_admitted(struct agent *agent, const struct letter *letter)
     struct note *note = note_of(&agent->view, host);
     note->ticket = MAX(note->ticket, answer->next_ticket);
     note->ticket_ms = agent->role.now_ms;
-    note->batch_ms = agent->role.now_ms + (answer->refusal == WIRE__REFUSAL__BUSY ? AFTER_BUSY_MS : 0);
+    note->batch_ms =
+        agent->role.now_ms + (answer->refusal == WIRE__REFUSAL__BUSY ? AFTER_BUSY_MS : 0);
     if (answer->ticket)
         settle(agent, host->id, answer);
     chores_within(agent, 0);

@@ -74,7 +74,7 @@ struct consultation {
     uint64_t request, sent_ms;
     VEC(uint64_t) tasks;
     uint64_t next_ms;
-    uint64_t held_until_ms; /* for cancels; zero if it is not held */
+    uint64_t held_until_ms;    /* for cancels; zero if it is not held */
     uint64_t crowded_until_ms; /* other tenants' advisers have been naming the same gaps */
 };
 

@@ -6,6 +6,7 @@
  * flushed it by then. Each row has a fresh pool in TMPDIR. The baselines are one task at a time,
  * the policy `alone`, whose submits name a version, and bare commits on the same disk. */
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -29,22 +30,25 @@ enum {
 struct load {
     const char *label;
     size_t task_count, request_size;
-    bool waits_for_each;
-    bool replaces; /* the pool is full first, and each request comes with as many cancels */
+    size_t tenant_count; /* one alone waits for each placement */
+    bool replaces;       /* the pool is full first, and each request comes with as many cancels */
     bool is_alone, has_target;
 };
 
+/* Each has a thread, and one request on its way at a time. */
 struct tenant {
     member_id id;
     struct client *client;
+    struct rng rng;
+    uint64_t requests;
     uint64_t submitted, cancelled; /* ids count from 1, and the oldest go first */
+    const struct load *load;
+    struct error error;
 };
 
 struct bench {
     struct stage stage;
     struct tenant tenants[TENANTS];
-    struct rng rng;
-    uint64_t requests;
 };
 
 static void describe_pool(struct inventory *inventory)
@@ -68,8 +72,8 @@ static bool start_pool(struct bench *bench, const char *program, struct error *e
     bool done = daemons_start_and_settle(&bench->stage, program, error);
     for (size_t t = 0; done && t < TENANTS; t++) {
         const struct identity *identity = &cast->members[cast->first_agent + t].identity;
-        bench->tenants[t] =
-            (struct tenant){identity->id, client_new(identity, cast->charter, error)};
+        bench->tenants[t] = (struct tenant){
+            identity->id, client_new(identity, cast->charter, error), rng_from_seed(t)};
         done = bench->tenants[t].client;
     }
     return done;
@@ -81,14 +85,14 @@ static bool check_noted(const wire_noted *noted, struct error *error)
            error_set(error, ERROR_RUNTIME, "an agent did not take a request");
 }
 
-static bool submit(struct bench *bench, struct tenant *tenant, size_t count, struct error *error)
+static bool submit(struct tenant *tenant, size_t count, struct error *error)
 {
     struct arena arena = {0};
     wire_spec **specs = arena_alloc(&arena, count, sizeof *specs);
     for (size_t i = 0; i < count; i++) {
         int64_t *demand_milli = arena_alloc(&arena, 2, sizeof *demand_milli);
-        demand_milli[0] = 1000 * rng_between(&bench->rng, 1, MOST_DEMAND);
-        demand_milli[1] = 1000 * rng_between(&bench->rng, 1, MOST_DEMAND);
+        demand_milli[0] = 1000 * rng_between(&tenant->rng, 1, MOST_DEMAND);
+        demand_milli[1] = 1000 * rng_between(&tenant->rng, 1, MOST_DEMAND);
         const uint64_t id = ++tenant->submitted;
         const wire_spec *spec =
             WIRE(spec, .task = id, .name = arena_format(&arena, "t%" PRIu64, id),
@@ -96,20 +100,20 @@ static bool submit(struct bench *bench, struct tenant *tenant, size_t count, str
         specs[i] = arena_copy(&arena, spec, sizeof *spec);
     }
     const wire_want *want =
-        WIRE(want, .request = ++bench->requests, .n_specs = count, .specs = specs);
+        WIRE(want, .request = ++tenant->requests, .n_specs = count, .specs = specs);
     const bool done =
         check_noted(CLIENT_ASK(tenant->client, tenant->id, want, noted, ANSWER_MS), error);
     arena_free(&arena);
     return done;
 }
 
-static bool cancel(struct bench *bench, struct tenant *tenant, size_t count, struct error *error)
+static bool cancel(struct tenant *tenant, size_t count, struct error *error)
 {
     uint64_t *ids = alloc_zeroed(count, sizeof *ids);
     for (size_t i = 0; i < count; i++)
         ids[i] = ++tenant->cancelled;
     const wire_unwant *unwant =
-        WIRE(unwant, .request = ++bench->requests, .n_tasks = count, .tasks = ids);
+        WIRE(unwant, .request = ++tenant->requests, .n_tasks = count, .tasks = ids);
     const bool done =
         check_noted(CLIENT_ASK(tenant->client, tenant->id, unwant, noted, ANSWER_MS), error);
     free(ids);
@@ -129,18 +133,40 @@ static bool await_placements(const struct tenant *tenant, uint64_t most_left, st
     return error_set(error, ERROR_RUNTIME, "some tasks were not placed in %d s", PATIENCE_SECONDS);
 }
 
+/* NULL if it fails. */
+static void *act(void *context)
+{
+    struct tenant *tenant = context;
+    const struct load *load = tenant->load;
+    struct error *error = &tenant->error;
+    const size_t turns = load->task_count / load->tenant_count / load->request_size;
+    bool done = true;
+    for (size_t turn = 0; done && turn < turns; turn++)
+        done = (!load->replaces || (await_placements(tenant, MOST_UNPLACED, error) &&
+                                    cancel(tenant, load->request_size, error))) &&
+               submit(tenant, load->request_size, error) &&
+               (load->tenant_count > 1 || await_placements(tenant, 0, error));
+    return done && await_placements(tenant, 0, error) ? tenant : NULL;
+}
+
 static bool place(struct bench *bench, const struct load *load, struct error *error)
 {
-    bool done = true;
-    for (size_t turn = 0; done && turn < load->task_count / load->request_size; turn++) {
-        struct tenant *tenant = &bench->tenants[turn % TENANTS];
-        done = (!load->replaces || (await_placements(tenant, MOST_UNPLACED, error) &&
-                                    cancel(bench, tenant, load->request_size, error))) &&
-               submit(bench, tenant, load->request_size, error) &&
-               (!load->waits_for_each || await_placements(tenant, 0, error));
+    pthread_t threads[TENANTS];
+    size_t started = 0;
+    for (; started < load->tenant_count; started++) {
+        bench->tenants[started].load = load;
+        if (pthread_create(&threads[started], NULL, act, &bench->tenants[started]) != 0)
+            break;
     }
-    for (size_t t = 0; done && t < TENANTS; t++)
-        done = await_placements(&bench->tenants[t], 0, error);
+    bool done =
+        started == load->tenant_count || error_set(error, ERROR_RUNTIME, "cannot start a thread");
+    for (size_t t = 0; t < started; t++) {
+        void *result = NULL;
+        pthread_join(threads[t], &result);
+        if (!result)
+            *error = bench->tenants[t].error;
+        done &= result != NULL;
+    }
     return done;
 }
 
@@ -156,7 +182,7 @@ static double daemons_cpu_seconds(const struct crew *crew)
 static bool time_load(struct bench *bench, const struct load *load, double *per_second,
                       struct error *error)
 {
-    const struct load filling = {.task_count = POOL_TASKS, .request_size = POOL_TASKS / TENANTS};
+    const struct load filling = {NULL, POOL_TASKS, POOL_TASKS / TENANTS, TENANTS};
     if (load->replaces && !place(bench, &filling, error))
         return false;
     const double cpu_before = daemons_cpu_seconds(&bench->stage.crew), start = clock_now_seconds();
@@ -195,12 +221,12 @@ static bool measure(const char *program, const struct policy *policy, const stru
 {
     struct inventory inventory = {0};
     describe_pool(&inventory);
-    struct bench bench = {.stage.policy = load->is_alone ? NULL : policy, .rng = rng_from_seed(1)};
+    struct bench bench = {.stage.policy = load->is_alone ? NULL : policy};
     const struct agent_config agent = config_default(WIRE__ROLE__TENANT).agent;
     double per_second = 0;
     const bool done = stage_open(&bench.stage, &inventory, rules_named("deals"), &agent, error) &&
                       start_pool(&bench, program, error) &&
-                      (!load->waits_for_each || time_bare_commits(&bench.stage, error)) &&
+                      (load->tenant_count > 1 || time_bare_commits(&bench.stage, error)) &&
                       time_load(&bench, load, &per_second, error);
     *is_met &= !load->has_target || per_second >= TARGET_PER_SECOND;
     for (size_t t = 0; t < TENANTS; t++)
@@ -213,12 +239,13 @@ static bool measure(const char *program, const struct policy *policy, const stru
 int main(int argc, char **argv)
 {
     static const struct load loads[] = {
-        {"one task at a time", 100, 1, .waits_for_each = true},
-        {"`alone`, 100 tasks to a request", 400, 100, .is_alone = true},
-        {"1,000 tasks to a request", POOL_TASKS, 1000, .has_target = true},
-        {"20 tasks to a request", POOL_TASKS, 20, .has_target = true},
-        {"one task to a request", 1000, 1},
-        {"80% full, 100 submits and 100 cancels a turn", POOL_TASKS, 100, .replaces = true},
+        {"one task at a time", 100, 1, 1},
+        {"`alone`, 100 tasks to a request", 400, 100, TENANTS, .is_alone = true},
+        {"1,000 tasks to a request", POOL_TASKS, 1000, TENANTS, .has_target = true},
+        {"20 tasks to a request", POOL_TASKS, 20, TENANTS, .has_target = true},
+        {"one task to a request", POOL_TASKS / 2, 1, TENANTS},
+        {"80% full, 100 submits and 100 cancels a turn", 2L * POOL_TASKS, 100, TENANTS,
+         .replaces = true, .has_target = true},
     };
     const struct policy *policy = policy_named(argc > 2 ? argv[2] : USUAL_POLICY);
     if (argc < 2 || argc > 3 || !policy) {

@@ -49,8 +49,8 @@ Test(enrolment, a_token_survives_its_journey)
         reply_to("colloc-invitation.txt", live_text("file-%zu", i));
     }
     const int cut = 50 + (int)strspn(invitation + 50, "-"); /* or the rest is an option */
-    colloc_ok("join", live_text("%.*s", cut, invitation), invitation + cut, "--dir", "words", "--listen",
-              live_address());
+    colloc_ok("join", live_text("%.*s", cut, invitation), invitation + cut, "--dir", "words",
+              "--listen", live_address());
     cr_assert(freopen("words/node.reply", "r", stdin));
     colloc_ok("invite", "--accept", "-", BRIEFLY);
 }
