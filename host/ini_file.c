@@ -12,12 +12,13 @@ enum { MAX_FILE_BYTES = 1024 * 1024 };
 
 #define BLANKS " \t"
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPECIALS "\"\\;#"
 
 struct reading {
     const char *next, *end;
     unsigned line;
-    bool failed;
+    bool failed, visits_headings;
     ini_visitor *visit;
     void *context;
     struct error *error;
@@ -30,6 +31,20 @@ static void soften_spaces(char *line)
         *space++ = ' ';
         memmove(space, space + 1, strlen(space));
     }
+}
+
+/* inih tells of a section only through its keys. */
+static void visit_heading(struct reading *reading, const char *line)
+{
+    if (reading->line == 1 && strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        line += strlen(BYTE_ORDER_MARK);
+    line += strspn(line, BLANKS);
+    if (*line != '[' || !strchr(line, ']'))
+        return;
+    char *section = alloc_require(strndup(line + 1, strcspn(line + 1, "]")));
+    const struct ini_entry entry = {section, .line = reading->line};
+    reading->failed = !reading->visit(reading->context, &entry, reading->error);
+    free(section);
 }
 
 /* inih's own reader would pass the rest of a long line off as another line. */
@@ -54,7 +69,9 @@ static char *next_line(char *buffer, int room_bytes, void *stream)
     buffer[length] = '\0';
     soften_spaces(buffer);
     reading->next = after + (strncmp(after, "\r\n", 2) == 0 ? 2 : *after != '\0');
-    return buffer;
+    if (reading->visits_headings)
+        visit_heading(reading, buffer);
+    return reading->failed ? NULL : buffer;
 }
 
 static int take_entry(void *user, const char *section, const char *key, const char *value)
@@ -65,8 +82,9 @@ static int take_entry(void *user, const char *section, const char *key, const ch
     return true; /* so that inih's result is only about syntax */
 }
 
-bool ini_read(const char *path, ini_visitor *visit, void *context, struct error *error)
+static bool read_file(const char *path, struct reading reading)
 {
+    struct error *error = reading.error;
     size_t size_bytes;
     char *text = file_read(path, MAX_FILE_BYTES, &size_bytes, error);
     if (!text)
@@ -77,8 +95,8 @@ bool ini_read(const char *path, ini_visitor *visit, void *context, struct error 
     ini_allow_multiline = false;
     ini_inline_comment_prefixes = ";#";
 
-    struct reading reading = {text, text + size_bytes, .visit = visit, .context = context,
-                              .error = error};
+    reading.next = text;
+    reading.end = text + size_bytes;
     const int bad_line = ini_parse_stream(next_line, &reading, take_entry, &reading);
     free(text);
     if (bad_line)
@@ -88,6 +106,18 @@ bool ini_read(const char *path, ini_visitor *visit, void *context, struct error 
     if (reading.failed)
         error_prefix(error, "%s:%u", path, reading.line);
     return !reading.failed;
+}
+
+bool ini_read(const char *path, ini_visitor *visit, void *context, struct error *error)
+{
+    return read_file(path, (struct reading){.visit = visit, .context = context, .error = error});
+}
+
+bool ini_read_with_headings(const char *path, ini_visitor *visit, void *context,
+                            struct error *error)
+{
+    return read_file(path, (struct reading){.visits_headings = true, .visit = visit,
+                                            .context = context, .error = error});
 }
 
 /* The byte that \xNN stands for, or zero. */

@@ -19,6 +19,10 @@ struct ini_entry {
 typedef bool ini_visitor(void *context, const struct ini_entry *entry, struct error *error);
 
 bool ini_read(const char *path, ini_visitor *visit, void *context, struct error *error);
+/* The same, and each [heading] is an entry too, with no key or value, so that an empty section
+ * shows. */
+bool ini_read_with_headings(const char *path, ini_visitor *visit, void *context,
+                            struct error *error);
 
 /* A whole key or value, unquoted. NULL if its quoting is broken. */
 char *ini_text(struct arena *arena, const char *written, struct error *error);
