@@ -15,6 +15,7 @@ bool command_bill(struct command_line *line, struct error *error);
 bool command_failover(struct command_line *line, struct error *error);
 bool command_swarm(struct command_line *line, struct error *error);
 bool command_sim(struct command_line *line, struct error *error);
+bool command_sweep(struct command_line *line, struct error *error);
 bool command_arrivals(struct command_line *line, struct error *error);
 bool command_efficiency(struct command_line *line, struct error *error);
 bool command_generate(struct command_line *line, struct error *error);

@@ -23,6 +23,7 @@ static const struct command {
      "Prove whether the tasks of any K failed nodes can restart elsewhere"},
     {"swarm", command_swarm, "Play the game with a real process for each node and tenant"},
     {"sim", command_sim, "Play the game over an inventory in memory"},
+    {"sweep", command_sweep, "Play a grid of experiments from one file, and report on them"},
     {"arrivals", command_arrivals, "Replay arrivals and departures under placement policies"},
     {"efficiency", command_efficiency, "Compare packing heuristics by the tasks that a host holds"},
     {"generate", command_generate, "Write an inventory whose best packing is known"},

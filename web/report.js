@@ -9,6 +9,7 @@ const PAGES = {
   plan: planPage,
   game: gamePage,
   runs: runsPage,
+  sweep: sweepPage,
   arrivals: arrivalsPage,
 };
 

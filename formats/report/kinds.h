@@ -7,7 +7,7 @@
 /* Adds what its page needs to a report that has `result` already. */
 typedef bool report_filler(json_t *report, const char *folder, struct error *error);
 
-report_filler report_fill_plan, report_fill_game, report_fill_runs, report_fill_arrivals;
+report_filler report_fill_plan, report_fill_game, report_fill_runs, report_fill_sweep, report_fill_arrivals;
 
 /* A column of a CSV file. Lists of them end with one that has no name. */
 struct report_column {
@@ -21,6 +21,7 @@ struct report_rows {
     const char *key, *file;
     const struct report_column *columns;
     size_t most_rows; /* zero for all */
+    bool may_be_empty;
 };
 bool report_add_rows(json_t *report, const char *folder, struct report_rows rows,
                      struct error *error);

@@ -22,6 +22,8 @@ static const struct kind {
     {"game", "result.json", NULL, report_fill_game, GAME_FIELDS},
     {"runs", "runs.json", NULL, report_fill_runs,
      "options{ failures[ runs# cost_min# cost_mean# cost_max# seconds#"},
+    {"sweep", "sweep.json", NULL, report_fill_sweep,
+     "grids[ failures[ runs# ok# cut_short# failed# pending# cpu_seconds#"},
 };
 
 static bool is_later(struct timespec first, struct timespec second)

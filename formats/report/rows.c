@@ -50,7 +50,7 @@ static bool read_row(struct sheet *sheet, void *context, struct error *error)
     return true;
 }
 
-static bool read_rows(struct reader *reader, struct sheet *sheet, size_t most_rows,
+static bool read_rows(struct reader *reader, struct sheet *sheet, struct report_rows rows,
                       struct error *error)
 {
     for (const struct report_column *column = reader->columns; column->name; column++) {
@@ -61,9 +61,9 @@ static bool read_rows(struct reader *reader, struct sheet *sheet, size_t most_ro
     }
     if (!sheet_each_row(sheet, count_row, reader, error))
         return false;
-    if (reader->row_count == 0)
+    if (reader->row_count == 0 && !rows.may_be_empty)
         return error_set(error, ERROR_INPUT, "%s: has no rows; " RESULT_EDITED, sheet->path);
-    reader->kept_count = most_rows ? MIN(most_rows, reader->row_count) : reader->row_count;
+    reader->kept_count = rows.most_rows ? MIN(rows.most_rows, reader->row_count) : reader->row_count;
     return sheet_each_row(sheet, read_row, reader, error);
 }
 
@@ -75,7 +75,7 @@ bool report_add_rows(json_t *report, const char *folder, struct report_rows rows
     char *path = alloc_format("%s/%s", folder, rows.file);
     struct sheet sheet = {0};
     const bool done = sheet_open(&sheet, path, rows.columns[0].name, error) &&
-                      read_rows(&reader, &sheet, rows.most_rows, error);
+                      read_rows(&reader, &sheet, rows, error);
     sheet_close(&sheet);
     vec_free(&reader.positions);
     free(path);

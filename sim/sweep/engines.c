@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "formats/result.h"
+#include "planner/optimum.h"
 #include "planner/plan.h"
 #include "planner/play.h"
 #include "sim/generate.h"
@@ -129,14 +130,37 @@ static json_t *describe_trajectory(const struct history *history)
     return rows;
 }
 
+/* A generated instance comes with its optimum. Another's is sought in the time that is left. */
+static void find_optimum(struct match *match, double seconds_left)
+{
+    const struct optimum_options options = {match->result.homes, seconds_left,
+                                            match->hooks->goes_on};
+    const struct exact_optimum optimum = optimum_find(&match->inventory.cluster, &options);
+    if (optimum.status == OPTIMUM_PROVED)
+        match->optimum_micro = optimum.cost_micro;
+    free(optimum.placement);
+}
+
+static bool lacks_optimum(const struct match *match)
+{
+    return match->run->grid->ratio == RATIO_TO_OPTIMUM && !match->optimum_micro;
+}
+
+static bool is_interrupted(const struct match *match)
+{
+    return !match->hooks->goes_on(&(struct history_point){0});
+}
+
 static json_t *begin_outcome(const struct match *match)
 {
-    if (match->history.stop_reason == STOP_INTERRUPTED)
+    if (is_interrupted(match))
         return outcome_new(RUN_INTERRUPTED, "a signal interrupted it");
     if (match->history.stop_reason == STOP_TIME_LIMIT)
         return outcome_new(RUN_TIME_LIMIT, "not converged: the time limit came first");
     if (match->result.unplaced_count)
         return outcome_new(RUN_FAILED, "a task found no node");
+    if (lacks_optimum(match))
+        return outcome_new(RUN_TIME_LIMIT, "its optimum was not proved within the time limit");
     return outcome_new(RUN_OK, NULL);
 }
 
@@ -177,10 +201,11 @@ json_t *sweep_run_play(const struct sweep_run *run, const struct engine_hooks *h
     const bool done = make_instance(&match, &error) &&
                       engines[run->setting.of[AXIS_ENGINE]](&match, &error) &&
                       result_replay(&match.result, &match.inventory, &match.history, &error);
-    json_t *outcome =
-        done ? describe(&match, clock_now_seconds() - start_seconds)
-             : outcome_new(hooks->goes_on(&(struct history_point){0}) ? RUN_FAILED : RUN_INTERRUPTED,
-                           error.message);
+    const double seconds = clock_now_seconds() - start_seconds;
+    if (done && lacks_optimum(&match) && seconds < match.time_limit_seconds)
+        find_optimum(&match, match.time_limit_seconds - seconds);
+    json_t *outcome = done ? describe(&match, seconds)
+                           : outcome_new(is_interrupted(&match) ? RUN_INTERRUPTED : RUN_FAILED, error.message);
     result_free(&match.result);
     history_free(&match.history);
     inventory_free(&match.inventory);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "planner/optimum.h"
 
 struct grid *sweep_grid_named(const struct sweep *sweep, const char *name)
 {
@@ -45,6 +46,12 @@ static struct setting setting_at(const struct grid *grid, size_t position)
     return setting;
 }
 
+static size_t most_tasks(const struct grid *grid)
+{
+    const struct axis_values tasks = grid->axes[AXIS_TASKS];
+    return (size_t)tasks.items[tasks.count - 1];
+}
+
 static bool check_setting(const struct grid *grid, const struct setting *setting,
                           struct error *error)
 {
@@ -70,6 +77,11 @@ static bool check_grid(const struct grid *grid, struct error *error)
         return error_set(error, ERROR_INPUT,
                          "%s: worst-to-best compares runs of one instance; set repeats to 2 or more",
                          grid->places[KEY_RATIO]);
+    if (grid->ratio == RATIO_TO_OPTIMUM && grid->trace_name && most_tasks(grid) > OPTIMUM_MAX_TASKS)
+        return error_set(error, ERROR_INPUT,
+                         "%s: the optimum of a trace is sought for %d tasks at most; use fewer, or "
+                         "`ratio = worst-to-best`",
+                         grid->places[AXIS_TASKS], OPTIMUM_MAX_TASKS);
     for (size_t i = 0; i < count_settings(grid); i++) {
         const struct setting setting = setting_at(grid, i);
         if (!check_setting(grid, &setting, error))
@@ -91,8 +103,7 @@ static bool load_trace(struct sweep *sweep, struct grid *grid, const char *data_
     }
     if (!usage_trace_read(&grid->trace, path, error))
         return false;
-    const struct axis_values tasks = grid->axes[AXIS_TASKS];
-    return (size_t)tasks.items[tasks.count - 1] <= grid->trace.vm_count ||
+    return most_tasks(grid) <= grid->trace.vm_count ||
            error_set(error, ERROR_INPUT, "%s: %s has only %zu rows; use no more tasks than that",
                      grid->places[AXIS_TASKS], path, grid->trace.vm_count);
 }

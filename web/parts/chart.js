@@ -1,12 +1,14 @@
 // A line chart, with values under the pointer and a button that saves it.
 //
-// lineChart({title, x, y, series, height})
+// lineChart({title, subject, x, y, series, height})
+//   subject   what the page around it says that it is of; a saved figure has it in its title
 //   An axis:  {label, log, fromZero, whole, format, formatTick}, of which only `label` is needed.
 //             `whole` keeps ticks on whole numbers. A log axis leaves out what is not above zero.
 //   A series: {name, points: [[x, y], ...]} in order of x, and perhaps
 //             shape    'line', 'step' (a value holds until the next) or 'dots' (no line)
 //             band     [[x, low, high], ...], shaded behind it
 //             isGuide  a bound or a fit: dashed, and with no marks
+//             isUnmarked  no marks on the line, however few its points
 //             colour   by default the next of the palette, or grey for a guide
 
 function lineChart(chart) {
@@ -19,7 +21,8 @@ function lineChart(chart) {
     return {...one, position, colour, points, band};
   });
   const prepared = {height: 250, ...chart, series};
-  const save = () => saveFigure(chart.title, drawChart(prepared, SAVED_WIDTH_PX).drawing);
+  const fullTitle = present([chart.subject, chart.title]).join('. ');
+  const save = () => saveFigure(fullTitle, drawChart(prepared, SAVED_WIDTH_PX).drawing);
   const caption = html(
       'figcaption', {}, html('h3', {}, chart.title),
       html('button', {class: 'quiet', onclick: save}, 'Save as SVG'));

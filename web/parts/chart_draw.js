@@ -47,7 +47,7 @@ function drawMarks(series, pixels) {
   const isMarked = series.shape === 'dots' || series.points.length <= MOST_MARKED_POINTS;
   const mark = MARKS[series.position % MARKS.length];
   const d = pixels.map(at => `M${pixel(at)}${mark}`).join('');
-  return isMarked && !series.isGuide && svg('path', {d, fill: series.colour});
+  return isMarked && !series.isGuide && !series.isUnmarked && svg('path', {d, fill: series.colour});
 }
 
 function drawSeries(series, plot) {
