@@ -3,7 +3,7 @@
 #include "core/solver.h"
 
 struct player {
-    int64_t min_gain_ppb;
+    struct rules rules;
     uint64_t discount;
     bool lacked_spare;
     struct unit_weights units;
@@ -15,7 +15,7 @@ struct player {
 struct player *player_new(const struct rules *rules, const struct solver *solver, uint64_t seed)
 {
     struct player *player = alloc_zeroed(1, sizeof *player);
-    player->min_gain_ppb = rules->min_gain_ppb;
+    player->rules = *rules;
     player->discount = gain_discount(rules->min_gain_ppb);
     player->problem.units = &player->units;
     player->search.solver = *solver;
@@ -212,6 +212,34 @@ static bool only_room_is_in_the_way(const struct snapshot *target, const struct 
     return refusal.kind == REFUSAL_NONE || refusal.kind == REFUSAL_ROOM;
 }
 
+/* A trial finds only what game_judge accepts, but rules may have a stricter test. It gets copies of
+ * the nodes, numbered afresh. */
+static bool passes_stricter_test(const struct rules *rules, const struct deal *deal,
+                                 const struct snapshot *source, const struct snapshot *target,
+                                 struct spares spares)
+{
+    if (rules->judge == game_judge || rules->search != MOVES_BY_TRIAL)
+        return true;
+    enum { SOURCE, TARGET, SPARE };
+    struct snapshot copies[] = {snapshot_copy(source), snapshot_copy(target), {0}};
+    for (size_t i = 0; deal->steps.count > 1 && i < spares.count; i++)
+        if (spares.items[i]->id == deal->steps.items[0].to && !copies[SPARE].machine)
+            copies[SPARE] = snapshot_copy(spares.items[i]);
+    for (uint32_t i = 0; i < COUNT_OF(copies); i++)
+        copies[i].id = i;
+    struct deal renumbered = {0};
+    VEC_EACH(step, &deal->steps) {
+        const bool evicts = step->kind == STEP_EVICT;
+        vec_push(&renumbered.steps, (struct step){step->task, evicts ? TARGET : SOURCE,
+                                                  evicts ? SPARE : TARGET, step->kind});
+    }
+    const bool passes = rules->judge(rules, &renumbered, copies) == VERDICT_ACCEPTED;
+    vec_free(&renumbered.steps);
+    for (size_t i = 0; i < COUNT_OF(copies); i++)
+        snapshot_free(&copies[i]);
+    return passes;
+}
+
 /* Not inlined, so that the many trials which never get here do not pay for its stack frame. */
 __attribute__((noinline)) static enum trial find_move(struct player *player, struct step mover,
                                                       const struct snapshot *source,
@@ -223,13 +251,17 @@ __attribute__((noinline)) static enum trial find_move(struct player *player, str
         return TRIAL_NO_MOVE;
     const bool evicts = mover.kind == STEP_REPLACE;
     player->problem.max_weight = target->weight + mover.task->weight -
-                                 weight_needed(source, target, evicts, player->min_gain_ppb);
+                                 weight_needed(source, target, evicts, player->rules.min_gain_ppb);
     if (player->problem.max_weight < 0)
         return TRIAL_NO_MOVE;
     const enum trial outcome = evicts ? make_room(player, target, spares, deal) : TRIAL_MOVE;
-    if (outcome == TRIAL_MOVE)
-        vec_push(&deal->steps, mover);
-    return outcome;
+    if (outcome != TRIAL_MOVE)
+        return outcome;
+    vec_push(&deal->steps, mover);
+    if (passes_stricter_test(&player->rules, deal, source, target, spares))
+        return TRIAL_MOVE;
+    deal->steps.count = 0;
+    return TRIAL_GAVE_UP; /* other evictions might have passed */
 }
 
 enum trial game_trial(struct player *player, const struct task *task, const struct snapshot *source,

@@ -2,18 +2,20 @@
 
 enum { DEFAULT_DEGREE = 4, DEFAULT_MAX_DEPTH = 4, DEFAULT_WORK_BUDGET = 1000000 };
 
-static const struct solver_kind kinds[] = {
-    {"dp", solve_dp},
-    {"bfs", solve_bfs},
-    {"dfs", solve_dfs},
-};
+/* Every solver. The first is the default. */
+#define SOLVERS(ROW) ROW(dp) ROW(bfs) ROW(dfs)
+
+#define DECLARE(name) extern const struct solver_kind solver_kind_##name;
+#define LIST(name) &solver_kind_##name,
+SOLVERS(DECLARE)
+static const struct solver_kind *const kinds[] = {SOLVERS(LIST)};
 
 bool solver_named(const char *name, struct solver *solver)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (strcmp(kinds[i].name, name) == 0) {
+        if (strcmp(kinds[i]->name, name) == 0) {
             *solver =
-                (struct solver){&kinds[i], DEFAULT_DEGREE, DEFAULT_MAX_DEPTH, DEFAULT_WORK_BUDGET};
+                (struct solver){kinds[i], DEFAULT_DEGREE, DEFAULT_MAX_DEPTH, DEFAULT_WORK_BUDGET};
             return true;
         }
     }
@@ -22,7 +24,7 @@ bool solver_named(const char *name, struct solver *solver)
 
 const char *solver_name_at(size_t position)
 {
-    return position < COUNT_OF(kinds) ? kinds[position].name : NULL;
+    return position < COUNT_OF(kinds) ? kinds[position]->name : NULL;
 }
 
 const char *solver_name(const struct solver *solver)

@@ -59,11 +59,8 @@ uint32_t search_link(struct search *search, size_t candidate, uint32_t previous)
 /* Makes the chain that ends in `last` the answer. */
 void search_answer(struct search *search, const struct eviction *problem, uint32_t last);
 
+/* A solver's file defines one as solver_kind_NAME, and the table in solver.c lists it. */
 struct solver_kind {
     const char *name;
     enum trial (*solve)(struct search *search, const struct eviction *problem);
 };
-
-enum trial solve_dp(struct search *search, const struct eviction *problem);
-enum trial solve_bfs(struct search *search, const struct eviction *problem);
-enum trial solve_dfs(struct search *search, const struct eviction *problem);

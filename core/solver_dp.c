@@ -214,7 +214,7 @@ static bool table_fill(struct table *table, size_t width)
     return complete;
 }
 
-enum trial solve_dp(struct search *search, const struct eviction *problem)
+static enum trial solve_dp(struct search *search, const struct eviction *problem)
 {
     struct table table = {
         .problem = problem,
@@ -245,3 +245,5 @@ enum trial solve_dp(struct search *search, const struct eviction *problem)
     }
     return TRIAL_GAVE_UP;
 }
+
+const struct solver_kind solver_kind_dp = {"dp", solve_dp};

@@ -88,12 +88,15 @@ static enum trial solve_tree(struct search *search, const struct eviction *probl
     return TRIAL_MOVE;
 }
 
-enum trial solve_bfs(struct search *search, const struct eviction *problem)
+static enum trial solve_bfs(struct search *search, const struct eviction *problem)
 {
     return solve_tree(search, problem, false);
 }
 
-enum trial solve_dfs(struct search *search, const struct eviction *problem)
+static enum trial solve_dfs(struct search *search, const struct eviction *problem)
 {
     return solve_tree(search, problem, true);
 }
+
+const struct solver_kind solver_kind_bfs = {"bfs", solve_bfs};
+const struct solver_kind solver_kind_dfs = {"dfs", solve_dfs};

@@ -101,8 +101,11 @@ json_t *axis_describe(enum axis axis, int64_t value)
 
 struct setting setting_usual(void)
 {
+    size_t rules = 0;
+    while (rules_at(rules) != rules_named("game"))
+        rules++;
     return (struct setting){{[AXIS_DIMS] = 1,
-                             [AXIS_RULES] = rules_named("game") - rules_at(0),
+                             [AXIS_RULES] = (int64_t)rules,
                              [AXIS_WEIGHT] = UNSET,
                              [AXIS_MIN_GAIN] = UNSET,
                              [AXIS_TENANTS] = USUAL_TENANTS,

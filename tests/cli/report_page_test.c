@@ -249,6 +249,60 @@ static void check_games(void)
     expect_text("#faults h3", "Faults|Recoveries");
 }
 
+static const char *save_chart(const char *selector)
+{
+    browser_evaluate(browser, "HTMLAnchorElement.prototype.click = function() { saved = this; }");
+    click(selector);
+    const char *figure = json_string_value(
+        browser_evaluate(browser, "decodeURIComponent(saved.href.split(',')[1])"));
+    cr_expect(!strstr(figure, "var(") && !strstr(figure, "NaN"), "%s", figure);
+    return figure;
+}
+
+static void choose(const char *selector, int position)
+{
+    browser_evaluate(browser,
+                     "{ const menu = document.querySelector(`%s`); menu.selectedIndex = %d;"
+                     "  menu.dispatchEvent(new Event('change')); }",
+                     selector, position);
+}
+
+static void check_sweep(void)
+{
+    scratch_write("sweep.ini", "title = <b>A & B\ntasks = 10 20 40\nsamples = 3\n"
+                               "[main]\ntitle = </script>\ndims = 1 2\nmixed = no yes\n"
+                               "solver = dp bfs\n[absent]\ntrace = <i>.csv\n"
+                               "[broken]\ntasks = 10\nspread = 1000000\n");
+    expect_exit(colloc("sweep", "sweep.ini", "--out", "out"), 1, "not every run is ok");
+    visit_report();
+    expect_text("h1", "<b>A & B");
+    expect_text(".notice strong", "3 runs failed.|The grid absent was skipped.");
+    expect_text("#failures td:first-child", "73|74|75");
+    expect_text("#grid-main h2", "</script>");
+    expect_text("#grid-main h3",
+                "Median collocation ratio|Worst collocation ratio|Median moves|Worst moves|"
+                "Median trials|Worst trials|Median migrations|Worst migrations|"
+                "One run of 40 players: cost against moves|One run of 40 players: cost against trials");
+    expect_text("#grid-main option", "1 resource|2 resources|10 players|20 players|40 players");
+
+    choose("#grid-main select", 1);
+    choose("#grid-main .stack .stack .stack select", 0);
+    expect_in(browser_text(browser, "#grid-main h3"), "One run of 10 players");
+    double exponent = 0, median = 0;
+    json_t *grid = json_array_get(json_object_get(scratch_json(scratch_read("out/sweep.json")), "grids"), 0);
+    cr_assert_eq(json_unpack(json_array_get(json_object_get(grid, "series"), 4),
+                             "{s{s{s{sF}}} s[{s{sF}}]}", "fits", "moves", "median", "exponent",
+                             &exponent, "points", "moves", "median", &median), 0);
+    char expected[64];
+    point_at("#grid-main .side-by-side:nth-child(2) svg", 0, "pointermove");
+    snprintf(expected, sizeof expected, "|equal nodes, dp (exponent %.2f)|%.0f (", exponent, median);
+    expect_in(browser_text(browser, ".tooltip > *"), expected);
+
+    const char *figure = save_chart("#grid-main .side-by-side:nth-child(2) button");
+    expect_value("saved.download", "script-2-resources-median-moves.svg");
+    expect_in(figure, "&lt;/script&gt;, 2 resources");
+}
+
 /* In any report, since all have the same script. */
 static void check_chart(void)
 {
@@ -267,12 +321,8 @@ static void check_chart(void)
     point_at("body > .chart svg", 0, "pointermove");
     expect_text(".tooltip > *", "x: 1|</svg>|2 (1 to 3)");
 
-    browser_evaluate(browser, "HTMLAnchorElement.prototype.click = function() { saved = this; }");
-    click("body > .chart button");
+    const char *figure = save_chart("body > .chart button");
     expect_value("saved.download", "a-b-c.svg");
-    const char *figure = json_string_value(
-        browser_evaluate(browser, "decodeURIComponent(saved.href.split(',')[1])"));
-    cr_expect(!strstr(figure, "var(") && !strstr(figure, "NaN"), "%s", figure);
     scratch_write("figure.svg", figure);
     browser_visit(browser, "figure.svg");
     expect_text(":root > title, svg svg > text:first-of-type, parsererror", "A <b> & c|</svg>");
@@ -318,6 +368,7 @@ Test(report_page, shows_every_kind_of_result_with_no_complaint)
     check_odd_names();
     check_large_plan();
     check_games();
+    check_sweep();
     check_chart();
     browser_close(&browser);
 }

@@ -242,3 +242,40 @@ Test(game, reserved_room_is_taken)
     cr_assert_eq(trial_of(&table, SIX, B), TRIAL_NO_MOVE);
     table_clear(&table);
 }
+
+static enum verdict judge_one_eviction(const struct rules *rules, const struct deal *deal,
+                                       struct snapshot *nodes)
+{
+    return deal->steps.count > 2 ? VERDICT_MALFORMED : game_judge(rules, deal, nodes);
+}
+
+Test(game, a_trial_finds_only_what_stricter_rules_accept)
+{
+    size_t by_length[4] = {0};
+    const struct seeds seeds = test_seeds(100);
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
+        struct rng rng = rng_from_seed(seed);
+        struct table table;
+        small_pool_draw(&table.pool, &rng, 8, 24);
+        table_set(&table, "game", "dp");
+        struct rules strict = *table.rules;
+        strict.judge = judge_one_eviction;
+        struct solver solver;
+        solver_named("dp", &solver);
+        struct player *const usual = table.player, *player = player_new(&strict, &solver, 1);
+        for (size_t task = 0; task < table.pool.cluster.task_count; task++) {
+            for (size_t n = 0; table.pool.homes[task] != NO_NODE && n < table.pool.cluster.machine_count; n++) {
+                const enum trial found = trial_of(&table, task, n);
+                const size_t length = MIN(table.deal.steps.count, 3);
+                by_length[length]++;
+                table.player = player;
+                cr_assert_eq(trial_of(&table, task, n), length > 2 ? TRIAL_GAVE_UP : found,
+                             "replay with COLLOC_SEED=%" PRIu64, seed);
+                table.player = usual;
+            }
+        }
+        player_destroy(&player);
+        table_clear(&table);
+    }
+    cr_expect(seeds.end - seeds.first == 1 || (by_length[1] && by_length[2] && by_length[3]));
+}

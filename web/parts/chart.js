@@ -1,7 +1,7 @@
 // A line chart, with values under the pointer and a button that saves it.
 //
 // lineChart({title, subject, x, y, series, height})
-//   subject   what the page around it says that it is of; a saved figure has it in its title
+//   subject   what the page around it says that it is of; a saved figure has it under its title
 //   An axis:  {label, log, fromZero, whole, format, formatTick}, of which only `label` is needed.
 //             `whole` keeps ticks on whole numbers. A log axis leaves out what is not above zero.
 //   A series: {name, points: [[x, y], ...]} in order of x, and perhaps
@@ -21,8 +21,7 @@ function lineChart(chart) {
     return {...one, position, colour, points, band};
   });
   const prepared = {height: 250, ...chart, series};
-  const fullTitle = present([chart.subject, chart.title]).join('. ');
-  const save = () => saveFigure(fullTitle, drawChart(prepared, SAVED_WIDTH_PX).drawing);
+  const save = () => saveFigure(chart, drawChart(prepared, SAVED_WIDTH_PX).drawing);
   const caption = html(
       'figcaption', {}, html('h3', {}, chart.title),
       html('button', {class: 'quiet', onclick: save}, 'Save as SVG'));

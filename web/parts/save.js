@@ -15,21 +15,24 @@ function resolveColours(figure) {
   probe.remove();
 }
 
-function standaloneSvg(title, drawing) {
-  const {width, height} = drawing.viewBox.baseVal, margin = 16, top = 44;
+function standaloneSvg({title, subject}, drawing) {
+  const {width, height} = drawing.viewBox.baseVal, margin = 16, top = subject ? 64 : 44;
   const size = {width: width + 2 * margin, height: top + height + margin};
   const font = {'font-family': CHART_FONT.family, 'font-size': 15, 'font-weight': 600};
+  const small = {...font, 'font-size': CHART_FONT.size, 'font-weight': 400};
   const figure =
       svg('svg', {...size, viewBox: `0 0 ${size.width} ${size.height}`}, svg('title', {}, title),
           svg('rect', {...size, fill: 'var(--card)'}),
           svg('text', {x: margin, y: 28, ...font, fill: 'var(--text)'}, title),
+          subject && svg('text', {x: margin, y: 47, ...small, fill: 'var(--muted)'}, subject),
           furnish(drawing, {x: margin, y: top, width, height}, []));
   resolveColours(figure);
   return new XMLSerializer().serializeToString(figure);
 }
 
-function saveFigure(title, drawing) {
-  const file = encodeURIComponent(standaloneSvg(title, drawing));
-  const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'figure';
+function saveFigure(chart, drawing) {
+  const file = encodeURIComponent(standaloneSvg(chart, drawing));
+  const words = `${chart.subject ?? ''} ${chart.title}`;
+  const name = words.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'figure';
   html('a', {href: `data:image/svg+xml;charset=utf-8,${file}`, download: `${name}.svg`}).click();
 }
