@@ -47,7 +47,8 @@ static bool parse_request(struct request *request, struct error *error)
 {
     struct command_line *line = request->line;
     option_operand(line, "FILE", &request->path);
-    option_text(line, REQUIRED_OPTION("out", "DIR", "write runs.csv and the report here, or go on there"),
+    option_text(line,
+                REQUIRED_OPTION("out", "DIR", "write runs.csv and the report here, or go on there"),
                 &request->out);
     option_text(line, OPTION("data", "DIR", "look for traces here, and not beside FILE"),
                 &request->data);
@@ -58,8 +59,10 @@ static bool parse_request(struct request *request, struct error *error)
     option_count(line, OPTION("jobs", "N", "runs at a time"), 1, MAX_JOBS, &request->job_count);
     option_custom(line, OPTION("shard", "I/N", "play only the Ith of N parts, for a later --merge"),
                   parse_shard, &request->shard);
-    option_switch(line, "merge", "play nothing, and write the results of the shards", &request->merges);
-    option_switch(line, "retry", "play again the runs that failed or were cut short", &request->retries);
+    option_switch(line, "merge", "play nothing, and write the results of the shards",
+                  &request->merges);
+    option_switch(line, "retry", "play again the runs that failed or were cut short",
+                  &request->retries);
     option_switch(line, "json", "print one JSON document, not a table", &request->json);
     if (!options_parse(line, error))
         return false;
@@ -169,8 +172,8 @@ static const char *name_lack(struct request *request, struct shard shard, size_t
 {
     VEC_EACH(begun, &request->found.shards)
         if (begun->number == shard.number && begun->count == shard.count)
-            return FORMAT(request, "%" PRIu64 "/%" PRIu64 " (%zu to run)", shard.number, shard.count,
-                          run_count);
+            return FORMAT(request, "%" PRIu64 "/%" PRIu64 " (%zu to run)", shard.number,
+                          shard.count, run_count);
     return FORMAT(request, "%" PRIu64 "/%" PRIu64, shard.number, shard.count);
 }
 
@@ -204,13 +207,14 @@ static bool check_shards(struct request *request, struct error *error)
 static bool check_answer(const json_t *document, struct error *error)
 {
     if (outcome_number(document, "pending") > 0)
-        return error_set(error, ERROR_ANSWER_IS_NO, "interrupted; the same command goes on from here");
+        return error_set(error, ERROR_ANSWER_IS_NO,
+                         "interrupted; the same command goes on from here");
     const json_t *first = json_array_get(json_object_get(document, "failures"), 0);
-    return !first || error_set(error, ERROR_ANSWER_IS_NO,
-                               "not every run is ok, and --retry plays those again; the first is "
-                               "run %s, of the grid %s: %s",
-                               figure_of(first, "run").text, text_of(first, "grid"),
-                               text_of(first, "error"));
+    return !first ||
+           error_set(error, ERROR_ANSWER_IS_NO,
+                     "not every run is ok, and --retry plays those again; the first is "
+                     "run %s, of the grid %s: %s",
+                     figure_of(first, "run").text, text_of(first, "grid"), text_of(first, "error"));
 }
 
 static bool write_results(const struct request *request, const json_t *summary, struct error *error)
@@ -229,8 +233,9 @@ static bool finish(const struct request *request, struct error *error)
     json_t *document =
         is_part ? sweep_tally(&request->sweep, request->shard) : sweep_summary(&request->sweep);
     if (is_part)
-        document_set(document, "shard",
-                     json_sprintf("%" PRIu64 "/%" PRIu64, request->shard.number, request->shard.count));
+        document_set(
+            document, "shard",
+            json_sprintf("%" PRIu64 "/%" PRIu64, request->shard.number, request->shard.count));
     const bool is_written = is_part || write_results(request, document, error);
     document_print(document, request->json, sweep_table_print);
     if (is_written && !is_part && !request->json)

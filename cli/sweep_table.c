@@ -59,11 +59,13 @@ void sweep_table_print(const json_t *document)
         print_grid(json_array_get(grids, i));
     if (json_object_get(document, "shard"))
         printf("Shard %s: ", text_of(document, "shard"));
-    printf("%s of %s runs are ok", figure_of(document, "ok").text, figure_of(document, "runs").text);
+    printf("%s of %s runs are ok", figure_of(document, "ok").text,
+           figure_of(document, "runs").text);
     static const char *const others[][2] = {
         {"cut_short", "cut short"}, {"failed", "failed"}, {"pending", "still to run"}};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (json_integer_value(json_object_get(document, others[i][0])))
             printf(", %s %s", figure_of(document, others[i][0]).text, others[i][1]);
-    printf(". They took %.1f s of CPU.\n", json_number_value(json_object_get(document, "cpu_seconds")));
+    printf(". They took %.1f s of CPU.\n",
+           json_number_value(json_object_get(document, "cpu_seconds")));
 }

@@ -12,8 +12,10 @@ RULE_SETS(DECLARE)
 static const struct rules *const rule_sets[] = {RULE_SETS(LIST)};
 
 const struct rules rule_set_paper = {"paper", WEIGHT_PRODUCT, 0, game_judge, MOVES_BY_TRIAL};
-const struct rules rule_set_game = {"game", WEIGHT_SUM, GAIN_WHOLE_PPB / 100, game_judge, MOVES_BY_TRIAL};
-const struct rules rule_set_deals = {"deals", WEIGHT_SUM, 0, deals_judge, MOVES_BY_REHEARSAL, 24 * HOUR_MICRO};
+const struct rules rule_set_game = {"game", WEIGHT_SUM, GAIN_WHOLE_PPB / 100, game_judge,
+                                    MOVES_BY_TRIAL};
+const struct rules rule_set_deals = {"deals",     WEIGHT_SUM,         0,
+                                     deals_judge, MOVES_BY_REHEARSAL, 24 * HOUR_MICRO};
 
 const struct rules *rules_at(size_t position)
 {

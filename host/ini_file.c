@@ -116,8 +116,9 @@ bool ini_read(const char *path, ini_visitor *visit, void *context, struct error 
 bool ini_read_with_headings(const char *path, ini_visitor *visit, void *context,
                             struct error *error)
 {
-    return read_file(path, (struct reading){.visits_headings = true, .visit = visit,
-                                            .context = context, .error = error});
+    return read_file(
+        path, (struct reading){
+                  .visits_headings = true, .visit = visit, .context = context, .error = error});
 }
 
 /* The byte that \xNN stands for, or zero. */

@@ -7,7 +7,8 @@
 /* Adds what its page needs to a report that has `result` already. */
 typedef bool report_filler(json_t *report, const char *folder, struct error *error);
 
-report_filler report_fill_plan, report_fill_game, report_fill_runs, report_fill_sweep, report_fill_arrivals;
+report_filler report_fill_plan, report_fill_game, report_fill_runs, report_fill_sweep,
+    report_fill_arrivals;
 
 /* A column of a CSV file. Lists of them end with one that has no name. */
 struct report_column {

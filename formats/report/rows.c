@@ -63,7 +63,8 @@ static bool read_rows(struct reader *reader, struct sheet *sheet, struct report_
         return false;
     if (reader->row_count == 0 && !rows.may_be_empty)
         return error_set(error, ERROR_INPUT, "%s: has no rows; " RESULT_EDITED, sheet->path);
-    reader->kept_count = rows.most_rows ? MIN(rows.most_rows, reader->row_count) : reader->row_count;
+    reader->kept_count =
+        rows.most_rows ? MIN(rows.most_rows, reader->row_count) : reader->row_count;
     return sheet_each_row(sheet, read_row, reader, error);
 }
 

@@ -56,7 +56,8 @@ static void play_by_trials(struct match *match)
     const struct play_options options = {.rules = &match->rules,
                                          .solver = match->solver,
                                          .seed = match->run->seed,
-                                         .order = (enum play_order)match->run->setting.of[AXIS_ORDER],
+                                         .order =
+                                             (enum play_order)match->run->setting.of[AXIS_ORDER],
                                          .time_limit_seconds = match->time_limit_seconds,
                                          .quiet_trials = match->quiet_trials,
                                          .progress = ask_hooks,
@@ -94,8 +95,9 @@ static bool play_on_simulated_network(struct match *match, struct error *error)
     struct simulation simulation;
     const bool done = simulate_protocol(&match->inventory, &options, &simulation, error);
     match->history = simulation.history;
-    return done && (!*simulation.violation ||
-                    error_set(error, ERROR_RUNTIME, "a promise is broken: %s", simulation.violation));
+    return done &&
+           (!*simulation.violation ||
+            error_set(error, ERROR_RUNTIME, "a promise is broken: %s", simulation.violation));
 }
 
 static bool play_in_swarm(struct match *match, struct error *error)
@@ -110,10 +112,10 @@ static bool play_in_swarm(struct match *match, struct error *error)
     return swarm_play(&match->inventory, &options, &match->history, error);
 }
 
-static bool (*const engines[])(struct match *match, struct error *error) = {
-    [SWEEP_DIRECT] = play_in_memory,
-    [SWEEP_PROTOCOL] = play_on_simulated_network,
-    [SWEEP_SWARM] = play_in_swarm};
+static bool (*const engines[])(struct match *match,
+                               struct error *error) = {[SWEEP_DIRECT] = play_in_memory,
+                                                       [SWEEP_PROTOCOL] = play_on_simulated_network,
+                                                       [SWEEP_SWARM] = play_in_swarm};
 
 static json_t *describe_trajectory(const struct history *history)
 {
@@ -204,8 +206,9 @@ json_t *sweep_run_play(const struct sweep_run *run, const struct engine_hooks *h
     const double seconds = clock_now_seconds() - start_seconds;
     if (done && lacks_optimum(&match) && seconds < match.time_limit_seconds)
         find_optimum(&match, match.time_limit_seconds - seconds);
-    json_t *outcome = done ? describe(&match, seconds)
-                           : outcome_new(is_interrupted(&match) ? RUN_INTERRUPTED : RUN_FAILED, error.message);
+    json_t *outcome =
+        done ? describe(&match, seconds)
+             : outcome_new(is_interrupted(&match) ? RUN_INTERRUPTED : RUN_FAILED, error.message);
     result_free(&match.result);
     history_free(&match.history);
     inventory_free(&match.inventory);

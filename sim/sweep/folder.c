@@ -11,9 +11,9 @@ static const char *const files[] = {"runs.csv", "trajectories.csv", "sweep.json"
 
 /* A row of runs.csv is its number and grid, the axes, and then these. */
 static const char *const later_columns[] = {
-    "sample",    "repeat",  "instance_seed", "seed",  "status", "stop_reason", "equilibrium", "nodes",
-    "cost",      "optimum", "ratio",         "trials", "moves", "migrations",  "messages",
-    "conflicts", "seconds", "cpu_seconds",   "error"};
+    "sample",   "repeat",    "instance_seed", "seed",        "status", "stop_reason", "equilibrium",
+    "nodes",    "cost",      "optimum",       "ratio",       "trials", "moves",       "migrations",
+    "messages", "conflicts", "seconds",       "cpu_seconds", "error"};
 
 struct content {
     const struct sweep *sweep;

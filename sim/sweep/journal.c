@@ -79,7 +79,8 @@ static void recall_line(struct sweep *sweep, json_t *line, struct recollection *
     json_int_t key;
     const char *grid_name;
     json_t *outcome;
-    if (json_unpack(line, "{sI ss so}", "key", &key, "grid", &grid_name, "outcome", &outcome) != 0 ||
+    if (json_unpack(line, "{sI ss so}", "key", &key, "grid", &grid_name, "outcome", &outcome) !=
+            0 ||
         outcome_status(outcome) == RUN_STATUS_COUNT) {
         found->damaged_count++;
         return;
@@ -107,7 +108,8 @@ static bool recall_file(struct sweep *sweep, const char *path, struct recollecti
         return error_set_errno(error, "%s: cannot read it", path);
     char *text = NULL;
     size_t room_bytes = 0;
-    for (ssize_t length; (length = getline(&text, &room_bytes, file)) > 0 && text[length - 1] == '\n';) {
+    for (ssize_t length;
+         (length = getline(&text, &room_bytes, file)) > 0 && text[length - 1] == '\n';) {
         json_t *line = json_loadb(text, (size_t)length, 0, NULL);
         recall_line(sweep, line, found);
         json_decref(line);
@@ -139,7 +141,8 @@ bool journals_recall(struct sweep *sweep, const char *folder, struct recollectio
         struct shard shard;
         if (done && shard_from_name(entries[i]->d_name, &shard)) {
             vec_push(&found->shards, shard);
-            done = recall_file(sweep, arena_format(&sweep->arena, "%s/%s", journals, entries[i]->d_name),
+            done = recall_file(sweep,
+                               arena_format(&sweep->arena, "%s/%s", journals, entries[i]->d_name),
                                found, error);
         }
         free(entries[i]);

@@ -34,8 +34,8 @@ bool journal_add(struct journal *journal, const struct sweep_run *run, struct er
 void journal_close(struct journal *journal);
 
 struct recollection {
-    size_t stale_count;   /* runs that the sweep file no longer asks for */
-    size_t damaged_count; /* lines */
+    size_t stale_count;       /* runs that the sweep file no longer asks for */
+    size_t damaged_count;     /* lines */
     VEC(struct shard) shards; /* that have a journal; to be freed */
 };
 

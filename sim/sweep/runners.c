@@ -68,7 +68,8 @@ static bool start(struct team *team, struct sweep_run *run)
 
 static json_t *outcome_of(const struct runner *runner, int status)
 {
-    json_t *told = fseek(runner->answer, 0, SEEK_SET) == 0 ? json_loadf(runner->answer, 0, NULL) : NULL;
+    json_t *told =
+        fseek(runner->answer, 0, SEEK_SET) == 0 ? json_loadf(runner->answer, 0, NULL) : NULL;
     if (told)
         return told;
     if (runner->was_killed)
@@ -95,7 +96,8 @@ static void take_outcome(struct team *team, const struct runner *runner, int sta
                  document_seconds(seconds_of(usage->ru_utime) + seconds_of(usage->ru_stime)));
     /* What stops a sweep may have hit its runs too, so only their successes count. */
     const struct runner_options *options = team->options;
-    const bool is_stopping = team->is_stopping || !options->progress(options->context, team->finished_count);
+    const bool is_stopping =
+        team->is_stopping || !options->progress(options->context, team->finished_count);
     if (team->has_failed || (is_stopping && outcome_status(outcome) != RUN_OK)) {
         json_decref(outcome);
         return;

@@ -63,7 +63,10 @@ bool choice_parse(const char *(*name_at)(size_t), const char *text, int64_t *pos
     const char *advice = "use";
     size_t i = 0;
     for (; name_at(i) && strcasecmp(text, name_at(i)) != 0; i++)
-        advice = arena_format(&arena, "%s%s %s", advice, i == 0 ? "" : name_at(i + 1) ? "," : " or",
+        advice = arena_format(&arena, "%s%s %s", advice,
+                              i == 0           ? ""
+                              : name_at(i + 1) ? ","
+                                               : " or",
                               name_at(i));
     *position = (int64_t)i;
     const bool is_known = name_at(i) || refuse(text, advice, error);

@@ -20,8 +20,9 @@ static double quantile(const double *sorted, size_t count, double share)
 struct quartiles quartiles_of(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, ascending);
-    return (struct quartiles){values[0], quantile(values, count, 0.25), quantile(values, count, 0.5),
-                              quantile(values, count, 0.75), values[count - 1]};
+    return (struct quartiles){values[0], quantile(values, count, 0.25),
+                              quantile(values, count, 0.5), quantile(values, count, 0.75),
+                              values[count - 1]};
 }
 
 bool power_law_fit(const struct observation *points, size_t count, struct power_law *law)

@@ -119,8 +119,9 @@ static json_t *describe_series(const struct sweep *sweep, const struct sweep_run
         document_append(points, describe_point(sweep, runs + i * point_runs, point_runs));
     for (size_t measure = 1; measure < COUNT_OF(measures); measure++)
         document_set(fits, measures[measure],
-                     json_pack("{so so}", "median", describe_fit(points, measures[measure], "median"),
-                               "worst", describe_fit(points, measures[measure], "worst")));
+                     json_pack("{so so}", "median",
+                               describe_fit(points, measures[measure], "median"), "worst",
+                               describe_fit(points, measures[measure], "worst")));
     return json_pack("{so so so}", "setting", setting, "points", points, "fits", fits);
 }
 
@@ -130,16 +131,17 @@ static json_t *describe_grid(const struct sweep *sweep, const struct grid *grid)
     for (size_t axis = 0; axis < AXIS_TASKS; axis++)
         if (grid->axes[axis].count > 1)
             document_append(compared, json_string(axis_name(axis)));
-    const size_t series_runs = (size_t)(grid->samples * grid->repeats) * grid->axes[AXIS_TASKS].count;
+    const size_t series_runs =
+        (size_t)(grid->samples * grid->repeats) * grid->axes[AXIS_TASKS].count;
     for (size_t at = 0; at < grid->run_count; at += series_runs)
         document_append(series, describe_series(sweep, &sweep->runs.items[grid->first_run + at]));
-    return json_pack("{ss ss? ss? ss? sb ss sI sI sI so so so}", "name", grid->name, "title",
-                     grid->title, "note", grid->note, "trace",
-                     grid->trace_name ? basename(grid->trace_name) : NULL, "skipped",
-                     grid->absent_path != NULL, "ratio", ratio_name((size_t)grid->ratio), "samples",
-                     (json_int_t)grid->samples, "repeats", (json_int_t)grid->repeats, "seed",
-                     (json_int_t)grid->seed, "time_limit", document_seconds(grid->time_limit_seconds),
-                     "compared", compared, "series", series);
+    return json_pack(
+        "{ss ss? ss? ss? sb ss sI sI sI so so so}", "name", grid->name, "title", grid->title,
+        "note", grid->note, "trace", grid->trace_name ? basename(grid->trace_name) : NULL,
+        "skipped", grid->absent_path != NULL, "ratio", ratio_name((size_t)grid->ratio), "samples",
+        (json_int_t)grid->samples, "repeats", (json_int_t)grid->repeats, "seed",
+        (json_int_t)grid->seed, "time_limit", document_seconds(grid->time_limit_seconds),
+        "compared", compared, "series", series);
 }
 
 static json_t *describe_failure(const struct sweep *sweep, const struct sweep_run *run)
@@ -170,7 +172,8 @@ json_t *sweep_tally(const struct sweep *sweep, struct shard shard)
     document_set(document, "ok", document_count(by_status[RUN_OK]));
     document_set(document, "cut_short",
                  document_count(by_status[RUN_TIME_LIMIT] + by_status[RUN_INTERRUPTED]));
-    document_set(document, "failed", document_count(by_status[RUN_FAILED] + by_status[RUN_CRASHED]));
+    document_set(document, "failed",
+                 document_count(by_status[RUN_FAILED] + by_status[RUN_CRASHED]));
     document_set(document, "pending", document_count(by_status[RUN_STATUS_COUNT]));
     document_set(document, "cpu_seconds", document_seconds(cpu_seconds));
     document_set(document, "failures", failures);
@@ -179,7 +182,8 @@ json_t *sweep_tally(const struct sweep *sweep, struct shard shard)
 
 json_t *sweep_summary(const struct sweep *sweep)
 {
-    json_t *document = sweep_tally(sweep, (struct shard){1, 1}), *grids = alloc_require(json_array());
+    json_t *document = sweep_tally(sweep, (struct shard){1, 1}),
+           *grids = alloc_require(json_array());
     VEC_EACH(grid, &sweep->grids)
         if (grid->is_chosen)
             document_append(grids, describe_grid(sweep, grid));

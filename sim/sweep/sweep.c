@@ -74,9 +74,10 @@ static bool check_grid(const struct grid *grid, struct error *error)
                          "%s: the grid %s is empty; give it a line like `tasks = 50 100 200`",
                          grid->place, grid->name);
     if (grid->ratio == RATIO_WORST_TO_BEST && grid->repeats < 2)
-        return error_set(error, ERROR_INPUT,
-                         "%s: worst-to-best compares runs of one instance; set repeats to 2 or more",
-                         grid->places[KEY_RATIO]);
+        return error_set(
+            error, ERROR_INPUT,
+            "%s: worst-to-best compares runs of one instance; set repeats to 2 or more",
+            grid->places[KEY_RATIO]);
     if (grid->ratio == RATIO_TO_OPTIMUM && grid->trace_name && most_tasks(grid) > OPTIMUM_MAX_TASKS)
         return error_set(error, ERROR_INPUT,
                          "%s: the optimum of a trace is sought for %d tasks at most; use fewer, or "
@@ -93,7 +94,8 @@ static bool check_grid(const struct grid *grid, struct error *error)
 static bool load_trace(struct sweep *sweep, struct grid *grid, const char *data_folder,
                        struct error *error)
 {
-    const char *folder = data_folder ? data_folder : dirname(arena_text(&sweep->arena, sweep->path));
+    const char *folder =
+        data_folder ? data_folder : dirname(arena_text(&sweep->arena, sweep->path));
     const char *path = *grid->trace_name == '/'
                            ? grid->trace_name
                            : arena_format(&sweep->arena, "%s/%s", folder, grid->trace_name);
@@ -153,10 +155,9 @@ static bool choose_grids(struct sweep *sweep, struct texts names, struct error *
     for (size_t i = 0; i < names.count; i++) {
         struct grid *grid = sweep_grid_named(sweep, names.items[i]);
         if (!grid)
-            return error_set(error, ERROR_INPUT,
-                             "--grid: %s has no grid %s; use one of its headings, like %s",
-                             sweep->path, text_quoted(names.items[i]).text,
-                             sweep->grids.items[0].name);
+            return error_set(
+                error, ERROR_INPUT, "--grid: %s has no grid %s; use one of its headings, like %s",
+                sweep->path, text_quoted(names.items[i]).text, sweep->grids.items[0].name);
         grid->is_chosen = true;
     }
     return true;

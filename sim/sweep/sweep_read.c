@@ -20,15 +20,21 @@ struct reader {
 
 const char *ratio_name(size_t ratio)
 {
-    return ratio == RATIO_TO_OPTIMUM ? "optimum" : ratio == RATIO_WORST_TO_BEST ? "worst-to-best" : NULL;
+    return ratio == RATIO_TO_OPTIMUM      ? "optimum"
+           : ratio == RATIO_WORST_TO_BEST ? "worst-to-best"
+                                          : NULL;
 }
 
 static const char *key_name(size_t key)
 {
-    static const char *const others[KEY_COUNT + 1] = {
-        [KEY_SAMPLES] = "samples", [KEY_REPEATS] = "repeats",       [KEY_SEED] = "seed",
-        [KEY_RATIO] = "ratio",     [KEY_TIME_LIMIT] = "time_limit", [KEY_TRACE] = "trace",
-        [KEY_TITLE] = "title",     [KEY_NOTE] = "note"};
+    static const char *const others[KEY_COUNT + 1] = {[KEY_SAMPLES] = "samples",
+                                                      [KEY_REPEATS] = "repeats",
+                                                      [KEY_SEED] = "seed",
+                                                      [KEY_RATIO] = "ratio",
+                                                      [KEY_TIME_LIMIT] = "time_limit",
+                                                      [KEY_TRACE] = "trace",
+                                                      [KEY_TITLE] = "title",
+                                                      [KEY_NOTE] = "note"};
     return key < AXIS_COUNT ? axis_name(key) : others[key];
 }
 
@@ -172,10 +178,10 @@ static bool override(struct sweep *sweep, const char *assignment, struct error *
     char *value = arena_text(&sweep->arena, assignment);
     const char *name = strsep(&value, "=");
     int64_t key = 0;
-    bool done = value ? find_key(&sweep->arena, name, &key, error)
-                      : error_set(error, ERROR_INPUT,
-                                  "%s is not valid; write KEY=VALUES, like samples=3",
-                                  text_quoted(assignment).text);
+    bool done =
+        value ? find_key(&sweep->arena, name, &key, error)
+              : error_set(error, ERROR_INPUT, "%s is not valid; write KEY=VALUES, like samples=3",
+                          text_quoted(assignment).text);
     VEC_EACH(grid, &sweep->grids)
         done = done && set_key(&sweep->arena, grid, (size_t)key, value, "--set", error);
     if (!done)

@@ -279,23 +279,27 @@ static void check_sweep(void)
     expect_text(".notice strong", "3 runs failed.|The grid absent was skipped.");
     expect_text("#failures td:first-child", "73|74|75");
     expect_text("#grid-main h2", "</script>");
-    expect_text("#grid-main h3",
-                "Median collocation ratio|Worst collocation ratio|Median moves|Worst moves|"
-                "Median trials|Worst trials|Median migrations|Worst migrations|"
-                "One run of 40 players: cost against moves|One run of 40 players: cost against trials");
+    expect_text(
+        "#grid-main h3",
+        "Median collocation ratio|Worst collocation ratio|Median moves|Worst moves|"
+        "Median trials|Worst trials|Median migrations|Worst migrations|"
+        "One run of 40 players: cost against moves|One run of 40 players: cost against trials");
     expect_text("#grid-main option", "1 resource|2 resources|10 players|20 players|40 players");
 
     choose("#grid-main select", 1);
     choose("#grid-main .stack .stack .stack select", 0);
     expect_in(browser_text(browser, "#grid-main h3"), "One run of 10 players");
     double exponent = 0, median = 0;
-    json_t *grid = json_array_get(json_object_get(scratch_json(scratch_read("out/sweep.json")), "grids"), 0);
+    json_t *grid =
+        json_array_get(json_object_get(scratch_json(scratch_read("out/sweep.json")), "grids"), 0);
     cr_assert_eq(json_unpack(json_array_get(json_object_get(grid, "series"), 4),
                              "{s{s{s{sF}}} s[{s{sF}}]}", "fits", "moves", "median", "exponent",
-                             &exponent, "points", "moves", "median", &median), 0);
+                             &exponent, "points", "moves", "median", &median),
+                 0);
     char expected[64];
     point_at("#grid-main .side-by-side:nth-child(2) svg", 0, "pointermove");
-    snprintf(expected, sizeof expected, "|equal nodes, dp (exponent %.2f)|%.0f (", exponent, median);
+    snprintf(expected, sizeof expected, "|equal nodes, dp (exponent %.2f)|%.0f (", exponent,
+             median);
     expect_in(browser_text(browser, ".tooltip > *"), expected);
 
     const char *figure = save_chart("#grid-main .side-by-side:nth-child(2) button");

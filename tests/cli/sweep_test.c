@@ -100,26 +100,32 @@ static struct program start_endless(pid_t *runner)
 
 Test(sweep, a_row_is_what_generate_and_sim_give_for_its_seeds)
 {
-    scratch_write("s.ini", "tasks = 24\nsamples = 1\ndims = 2\nmixed = yes\nspread = 3\n"
-                           "[a]\nrules = paper\nweight = sum\nmin-gain = 2%\nsolver = dfs\ndegree = 2\n"
-                           "max_depth = 1\norder = worst-first\nstop = quiet:40\n"
-                           "[b]\nengine = protocol\ntenants = 3\n");
+    scratch_write("s.ini",
+                  "tasks = 24\nsamples = 1\ndims = 2\nmixed = yes\nspread = 3\n"
+                  "[a]\nrules = paper\nweight = sum\nmin-gain = 2%\nsolver = dfs\ndegree = 2\n"
+                  "max_depth = 1\norder = worst-first\nstop = quiet:40\n"
+                  "[b]\nengine = protocol\ntenants = 3\n");
     expect_exit(sweep("out"), 0, "");
     const json_t *rows = rows_of("out");
     const json_t *instance = scratch_json(
-        colloc("generate", "perfect", "--task-count", "24", "--dims", "2", "--mixed", "--spread", "3",
-               "--seed", cell(rows, 0, "instance_seed"), "--out", ".", "--json").out);
-#define sim(row, ...) colloc("sim", "--nodes=nodes.csv", "--tasks=tasks.csv", "--json", "--seed", cell(rows, row, "seed"), __VA_ARGS__)
-    const struct finished sims[] = {
-        sim(0, "--rules=paper", "--weight=sum", "--min-gain=2%", "--solver=dfs", "--degree=2",
-            "--max-depth=1", "--order=worst-first", "--stop=quiet:40"),
-        sim(1, "--engine=protocol", "--tenants=3")};
+        colloc("generate", "perfect", "--task-count", "24", "--dims", "2", "--mixed", "--spread",
+               "3", "--seed", cell(rows, 0, "instance_seed"), "--out", ".", "--json")
+            .out);
+#define sim(row, ...)                                                                              \
+    colloc("sim", "--nodes=nodes.csv", "--tasks=tasks.csv", "--json", "--seed",                    \
+           cell(rows, row, "seed"), __VA_ARGS__)
+    const struct finished sims[] = {sim(0, "--rules=paper", "--weight=sum", "--min-gain=2%",
+                                        "--solver=dfs", "--degree=2", "--max-depth=1",
+                                        "--order=worst-first", "--stop=quiet:40"),
+                                    sim(1, "--engine=protocol", "--tenants=3")};
     static const char *const same[] = {"cost", "trials", "moves", "migrations", "nodes"};
     for (size_t row = 0; row < COUNT_OF(sims); row++) {
         const json_t *result = scratch_json(sims[row].out);
         for (size_t i = 0; i < COUNT_OF(same); i++)
-            cr_expect_eq(number(rows, row, same[i]), field(result, same[i]), "%s of row %zu", same[i], row);
-        cr_expect_float_eq(number(rows, row, "ratio"), field(result, "cost") / field(instance, "optimum"), 1e-6);
+            cr_expect_eq(number(rows, row, same[i]), field(result, same[i]), "%s of row %zu",
+                         same[i], row);
+        cr_expect_float_eq(number(rows, row, "ratio"),
+                           field(result, "cost") / field(instance, "optimum"), 1e-6);
     }
 }
 
@@ -134,7 +140,8 @@ Test(sweep, samples_are_fresh_and_paired_and_make_the_medians)
             cr_expect_eq(number(rows, row, "instance_seed") == number(rows, other, "instance_seed"),
                          other % 6 == row);
     }
-    const double a = number(rows, 0, "trials"), b = number(rows, 1, "trials"), c = number(rows, 2, "trials");
+    const double a = number(rows, 0, "trials"), b = number(rows, 1, "trials"),
+                 c = number(rows, 2, "trials");
     const double most = fmax(a, fmax(b, c)), least = fmin(a, fmin(b, c));
     cr_expect_eq(field(trials, "worst"), most);
     cr_expect_eq(field(trials, "median"), a + b + c - most - least);
@@ -171,7 +178,8 @@ Test(sweep, it_goes_on_after_a_kill_and_a_torn_line)
     cr_assert(stat("out/journal/1-of-1.jsonl", &status) == 0 &&
               truncate("out/journal/1-of-1.jsonl", status.st_size - 9) == 0);
     expect_exit(sweep("out", "--grid", "quick"), 0, "11 of 12 runs are already done");
-    cr_expect_str_eq(sweep("out", "--grid", "quick").err, "colloc: note: 12 of 12 runs are already done\n");
+    cr_expect_str_eq(sweep("out", "--grid", "quick").err,
+                     "colloc: note: 12 of 12 runs are already done\n");
     expect_exit(sweep("fresh", "--grid", "quick"), 0, "");
     cr_expect(json_equal(rows_of("out"), rows_of("fresh")));
 }
@@ -205,11 +213,13 @@ Test(sweep, a_run_that_crashes_or_fails_or_overruns_is_a_row_that_says_so)
     pid_t runner;
     const struct program program = start_endless(&runner);
     kill(runner, SIGKILL);
-    expect_exit(program_wait(program), 1, "run 13, of the grid slow: its process was ended by signal 9");
+    expect_exit(program_wait(program), 1,
+                "run 13, of the grid slow: its process was ended by signal 9");
     cr_expect_str_eq(cell(rows_of("out"), 12, "status"), "crashed");
     expect_exit(sweep("out"), 1, "13 of 13 runs are already done");
 
-    scratch_write("s.ini", ENDLESS "time_limit = 50ms\n[huge]\ntasks = 10\nsamples = 1\nspread = 1000000\n");
+    scratch_write("s.ini",
+                  ENDLESS "time_limit = 50ms\n[huge]\ntasks = 10\nsamples = 1\nspread = 1000000\n");
     expect_exit(sweep("out", "--retry"), 1, "12 of 14 runs are already done");
     const json_t *rows = rows_of("out");
     cr_expect_str_eq(cell(rows, 12, "status"), "time_limit");
@@ -222,8 +232,10 @@ Test(sweep, a_trace_is_set_against_its_optimum_or_its_best_run)
 {
     /* 45, 35 and 20 fill a node, twice over. */
     scratch_write("use.csv", "name,s0\na,45\nb,45\nc,35\nd,35\ne,20\nf,20\n");
-    scratch_write("s.ini", "trace = use.csv\ntasks = 6\nsamples = 1\nrepeats = 8\nstop = quiet:1\n");
-    const json_t *to_optimum = first_figures(sweep("out", "--json"), "ratio"), *rows = rows_of("out");
+    scratch_write("s.ini",
+                  "trace = use.csv\ntasks = 6\nsamples = 1\nrepeats = 8\nstop = quiet:1\n");
+    const json_t *to_optimum = first_figures(sweep("out", "--json"), "ratio"),
+                 *rows = rows_of("out");
     double best = INFINITY, worst = 0;
     for (size_t row = 0; row < 8; row++) {
         cr_expect_eq(number(rows, row, "optimum"), 2);
@@ -232,7 +244,8 @@ Test(sweep, a_trace_is_set_against_its_optimum_or_its_best_run)
     }
     cr_assert(worst > best && best > 2, "the two ratios must differ: %g to %g", best, worst);
     cr_expect_eq(field(to_optimum, "worst"), worst / 2);
-    const json_t *to_best = first_figures(sweep("out", "--json", "--set", "ratio=worst-to-best"), "ratio");
+    const json_t *to_best =
+        first_figures(sweep("out", "--json", "--set", "ratio=worst-to-best"), "ratio");
     cr_expect_float_eq(field(to_best, "median"), worst / best, 1e-6);
 
     expect_exit(sweep("out", "--set", "tasks=7"), 2, "use.csv has only 6 rows");
@@ -243,22 +256,27 @@ Test(sweep, a_trace_is_set_against_its_optimum_or_its_best_run)
 Test(sweep, a_bad_file_is_refused_with_its_line_before_any_run)
 {
     static const char *const cases[][2] = {
-        {"[a]\ntasks = 10\nsolvers = dp\n", "s.ini:3: unknown key: \"solvers\" is not valid; use dims,"},
+        {"[a]\ntasks = 10\nsolvers = dp\n",
+         "s.ini:3: unknown key: \"solvers\" is not valid; use dims,"},
         {"", "s.ini:1: the grid sweep is empty"},
         {"tasks = 10\n[a]\ndims = 1\n\n[b]\n# nothing\n", "s.ini:5: the grid b is empty"},
         {"[a]\ntasks = 10\n[b]\ndims = 2\n", "s.ini:3: the grid b is empty"},
         {"tasks = 10\nsolver =\n", "s.ini:2: solver: has no values"},
-        {"tasks = 10\nsolver = dp, greedy\n", "s.ini:2: solver: \"greedy\" is not valid; use dp, bfs or dfs"},
+        {"tasks = 10\nsolver = dp, greedy\n",
+         "s.ini:2: solver: \"greedy\" is not valid; use dp, bfs or dfs"},
         {"tasks = 2,500\n", "s.ini:1: tasks: \"2,500\" is not valid"},
         {"tasks = 10\nmin_gain = 1% 0.01\n", "s.ini:2: min_gain: \"0.01\" is there twice"},
         {"tasks = 10\ntasks = 20\n", "s.ini:2: tasks is already on line 1"},
         {"[a]\ntasks = 10\n[a]\n", "s.ini:3: the grid a is already at s.ini:1"},
         {"[=cmd]\ntasks = 10\n", "s.ini:1: \"=cmd\" cannot name a grid"},
-        {"tasks = 10\norder = round-robin\nengine = direct swarm\n", "s.ini:2: order: in the engine swarm"},
-        {"tasks = 10\nstop = quiet:5\n[a]\nrules = deals\n", "s.ini:2: stop: the rules deals have no turns"},
+        {"tasks = 10\norder = round-robin\nengine = direct swarm\n",
+         "s.ini:2: order: in the engine swarm"},
+        {"tasks = 10\nstop = quiet:5\n[a]\nrules = deals\n",
+         "s.ini:2: stop: the rules deals have no turns"},
         {"tasks = 10\nratio = worst-to-best\n", "s.ini:2: ratio: worst-to-best compares runs"},
         {"tasks = 10\ntrace = t.csv\ndims = 3\n", "s.ini:3: dims: a trace has one resource"},
-        {"tasks = 1000\ntrace = t.csv\n", "s.ini:1: tasks: the optimum of a trace is sought for 500"},
+        {"tasks = 1000\ntrace = t.csv\n",
+         "s.ini:1: tasks: the optimum of a trace is sought for 500"},
         {"tasks = 10 20\nsamples = 200000\nrepeats = 200000\n", "above the limit of 200000 runs"},
         {"tasks = 10\ntrace = t.csv\n", "no grid is left to run"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -276,11 +294,14 @@ Test(sweep, a_bad_file_is_refused_with_its_line_before_any_run)
 Test(sweep, the_small_form_of_the_papers_sweep_makes_its_report)
 {
     const char *file = COLLOC_SOURCE "/examples/sweeps/paper.ini";
-#define small_form(...) colloc("sweep", file, "--out=out", "--set=tasks=6 9", "--set=samples=1", "--json", __VA_ARGS__)
+#define small_form(...)                                                                            \
+    colloc("sweep", file, "--out=out", "--set=tasks=6 9", "--set=samples=1", "--json", __VA_ARGS__)
     const struct finished without_trace = small_form("--data=.");
-    expect_exit(without_trace, 0, "the grid figures-9-11-13 is skipped: there is no ./traces/planetlab");
+    expect_exit(without_trace, 0,
+                "the grid figures-9-11-13 is skipped: there is no ./traces/planetlab");
     cr_assert_eq(mkdir("traces", 0700), 0);
-    scratch_write("traces/planetlab.csv", "name,s0\na,5\nb,0\nc,35\nd,9\ne,20\nf,70\ng,1\nh,8\ni,33\n");
+    scratch_write("traces/planetlab.csv",
+                  "name,s0\na,5\nb,0\nc,35\nd,9\ne,20\nf,70\ng,1\nh,8\ni,33\n");
     expect_exit(tool("gzip", "traces/planetlab.csv"), 0, "");
     const struct finished with_trace = small_form("--data=.");
     expect_exit(with_trace, 0, "runs are already done");

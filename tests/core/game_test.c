@@ -264,7 +264,8 @@ Test(game, a_trial_finds_only_what_stricter_rules_accept)
         solver_named("dp", &solver);
         struct player *const usual = table.player, *player = player_new(&strict, &solver, 1);
         for (size_t task = 0; task < table.pool.cluster.task_count; task++) {
-            for (size_t n = 0; table.pool.homes[task] != NO_NODE && n < table.pool.cluster.machine_count; n++) {
+            for (size_t n = 0;
+                 table.pool.homes[task] != NO_NODE && n < table.pool.cluster.machine_count; n++) {
                 const enum trial found = trial_of(&table, task, n);
                 const size_t length = MIN(table.deal.steps.count, 3);
                 by_length[length]++;

@@ -9,7 +9,8 @@ Test(statistics, quartiles_interpolate_between_ranks)
     cr_expect(four.least == 1 && four.lower == 1.75 && four.median == 3 && four.upper == 5.5 &&
               four.most == 10);
     const struct quartiles one = quartiles_of((double[]){7}, 1);
-    cr_expect(one.least == 7 && one.lower == 7 && one.median == 7 && one.upper == 7 && one.most == 7);
+    cr_expect(one.least == 7 && one.lower == 7 && one.median == 7 && one.upper == 7 &&
+              one.most == 7);
 }
 
 Test(statistics, a_power_law_is_recovered_with_its_error)

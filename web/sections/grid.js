@@ -2,7 +2,11 @@
 // be told apart, and a menu picks among the values of the others.
 
 const MOST_LINES = 6;
-const PLAYERS_AXIS = {label: 'Players', log: true, format: value => formatNumber(value)};
+const PLAYERS_AXIS = {
+  label: 'Players',
+  log: true,
+  format: value => formatNumber(value)
+};
 const COUNTS = ['moves', 'trials', 'migrations'];
 const VALUE_NAMES = {
   dims: count => counted(count, 'resource'),
@@ -47,13 +51,15 @@ function measureChart(grid, panel, measure, statistic) {
       band: statistic === 'median' ? known.map(quartiles) : [],
     };
   };
-  const ratioLabel = grid.ratio === 'optimum' ? 'Cost over the optimum' : 'Worst cost over the best';
+  const ratioLabel =
+      grid.ratio === 'optimum' ? 'Cost over the optimum' : 'Worst cost over the best';
   const isRatio = measure === 'ratio';
   return lineChart({
     title: `${capitalised(statistic)} ${isRatio ? 'collocation ratio' : measure}`,
     subject: panel.subject,
     x: PLAYERS_AXIS,
-    y: isRatio ? {label: ratioLabel, format: formatRatio} : {label: capitalised(measure), log: true},
+    y: isRatio ? {label: ratioLabel, format: formatRatio} :
+                 {label: capitalised(measure), log: true},
     series: panel.lines.map(seriesOf),
   });
 }
@@ -90,7 +96,9 @@ function panelCharts(grid, panel, trajectories) {
       ['median', 'worst'].map(statistic => measureChart(grid, panel, measure, statistic)));
   const sizes = panel.lines[0].points.map(point => counted(point.tasks, 'player'));
   const single = position => trajectoryCharts(panel, position, trajectories);
-  return [['ratio', ...COUNTS].map(pair), chooser('Single runs of', sizes, sizes.length - 1, single)];
+  return [
+    ['ratio', ...COUNTS].map(pair), chooser('Single runs of', sizes, sizes.length - 1, single)
+  ];
 }
 
 const orBlank = format => value => Number.isFinite(value) ? format(value) : '';
@@ -112,7 +120,8 @@ function exponentTable(grid) {
 }
 
 function pointTable(grid) {
-  const rows = grid.series.flatMap(({setting, points}) => points.map(point => ({setting, ...point})));
+  const rows =
+      grid.series.flatMap(({setting, points}) => points.map(point => ({setting, ...point})));
   const medianColumn = count =>
       numberColumn(capitalised(count), row => row[count]?.median, orBlank(formatNumber));
   const columns = present([
@@ -143,12 +152,19 @@ function describeGrid(grid) {
 
 function gridSection(grid, trajectories) {
   const title = grid.title ?? grid.name;
-  const panels = panelsOf(grid).map(one => ({...one, subject: present([title, one.name]).join(', ')}));
+  const panels =
+      panelsOf(grid).map(one => ({...one, subject: present([title, one.name]).join(', ')}));
   const charts = position => panelCharts(grid, panels[position], trajectories);
   const folded = (heading, table) => html('details', {}, html('summary', {}, heading), table);
   const body = html(
       'div', {class: 'stack'}, chooser('Show', panels.map(panel => panel.name), 0, charts),
       folded('Exponents of the medians, with their standard errors', exponentTable(grid)),
       folded('The medians as numbers', pointTable(grid)));
-  return {id: `grid-${grid.name}`, tab: grid.name, title: named(title), lead: describeGrid(grid), body};
+  return {
+    id: `grid-${grid.name}`,
+    tab: grid.name,
+    title: named(title),
+    lead: describeGrid(grid),
+    body
+  };
 }
