@@ -91,11 +91,14 @@ static const char *read_journal_limit(struct reader *reader, const char *value)
 
 static const char *read_solver(struct reader *reader, const char *value)
 {
-    const char *name;
-    for (size_t i = 0; (name = solver_name_at(i)); i++)
+    const char *name, *advice = "is not a solver; use";
+    for (size_t i = 0; (name = solver_name_at(i)); i++) {
         if (strcasecmp(value, name) == 0 && solver_named(name, &reader->config->agent.solver))
             return NULL;
-    return "is not a solver; use dp, bfs or dfs";
+        const char *joint = solver_name_at(i + 1) ? "," : " or";
+        advice = arena_format(&reader->config->arena, "%s%s %s", advice, i ? joint : "", name);
+    }
+    return advice;
 }
 
 static const char *read_tree_size(const char *value, uint64_t *size)

@@ -5,16 +5,28 @@
 
 enum { IDLE_MILLI = 1000, FULL_MILLI = 100 * 1000, NODE_PRICE_MICRO = 1000000 };
 
-static bool is_moment(const struct sheet *sheet, size_t column)
+struct reader {
+    struct usage_trace *trace;
+    bool *is_moment; /* by column: one that has no number at all holds remarks */
+};
+
+static bool find_moments(struct sheet *sheet, void *context, struct error *error)
 {
-    return *sheet->columns.items[column] && !heading_matches(sheet->columns.items[column], "name");
+    (void)error;
+    bool *is_moment = ((struct reader *)context)->is_moment;
+    unsigned decimal_marks = 0;
+    for (size_t column = 0; column < sheet->columns.count; column++)
+        is_moment[column] = is_moment[column] || cell_is_numeric(sheet, column, &decimal_marks);
+    is_moment[sheet_column(sheet, "name")] = false;
+    return true;
 }
 
 static bool read_vm(struct sheet *sheet, void *context, struct error *error)
 {
-    struct usage_trace *trace = context;
+    const struct reader *reader = context;
+    struct usage_trace *trace = reader->trace;
     for (size_t column = 0; column < sheet->columns.count; column++) {
-        if (!is_moment(sheet, column))
+        if (!reader->is_moment[column] || !*sheet->columns.items[column])
             continue;
         int64_t use_milli = -1;
         if (!cell_quantity(sheet, column, &use_milli, error))
@@ -31,8 +43,11 @@ static bool read_vm(struct sheet *sheet, void *context, struct error *error)
 bool usage_trace_read(struct usage_trace *trace, const char *path, struct error *error)
 {
     struct sheet sheet = {0};
-    const bool is_read =
-        sheet_open(&sheet, path, "name", error) && sheet_each_row(&sheet, read_vm, trace, error);
+    bool is_read = sheet_open(&sheet, path, "name", error);
+    struct reader reader = {trace, alloc_zeroed(sheet.columns.count, sizeof(bool))};
+    is_read = is_read && sheet_each_row(&sheet, find_moments, &reader, error) &&
+              sheet_each_row(&sheet, read_vm, &reader, error);
+    free(reader.is_moment);
     sheet_close(&sheet);
     if (is_read && trace->uses_milli.count == 0)
         return error_set(error, ERROR_INPUT,

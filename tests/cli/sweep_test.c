@@ -231,7 +231,7 @@ Test(sweep, a_run_that_crashes_or_fails_or_overruns_is_a_row_that_says_so)
 Test(sweep, a_trace_is_set_against_its_optimum_or_its_best_run)
 {
     /* 45, 35 and 20 fill a node, twice over. */
-    scratch_write("use.csv", "name,s0\na,45\nb,45\nc,35\nd,35\ne,20\nf,20\n");
+    scratch_write("use.csv", "name,s0,remark\na,45,web\nb,45,\nc,35,\nd,35,\ne,20,\nf,20,db\n");
     scratch_write("s.ini",
                   "trace = use.csv\ntasks = 6\nsamples = 1\nrepeats = 8\nstop = quiet:1\n");
     const json_t *to_optimum = first_figures(sweep("out", "--json"), "ratio"),

@@ -12,6 +12,7 @@ const MARKS = [
   'm0-4l4 7h-8z',
   'm0-4.2l4.2 4.2l-4.2 4.2l-4.2-4.2z',
   'm0 4l4-7h-8z',
+  'm-1.3-4.2h2.6v2.9h2.9v2.6h-2.9v2.9h-2.6v-2.9h-2.9v-2.6h2.9z',
 ];
 const ruler = html('canvas').getContext('2d');
 

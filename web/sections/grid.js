@@ -74,7 +74,7 @@ function trajectoryCharts(panel, position, trajectories) {
     return lineChart({
       title: `One run of ${counted(tasks, 'player')}: cost against ${count}`,
       subject: panel.subject,
-      x: {label: capitalised(count), whole: true},
+      x: {label: capitalised(count), whole: true, log: count === 'trials'},
       y: {label: 'Cost an hour', fromZero: true, format: formatMoney},
       series: panel.lines.map(seriesOf),
     });
@@ -146,6 +146,7 @@ function describeGrid(grid) {
     grid.trace && [' from ', named(grid.trace)],
     grid.repeats > 1 && `, each played ${grid.repeats} times`,
     '. ',
+    html('br'),
     html('small', {}, `All have ${fixed.join(', ')}.`),
   ];
 }
