@@ -48,7 +48,9 @@ int main(int argc, char **argv)
         const size_t node_count = strtoul(argv[i], NULL, 10);
         if (node_count == 0 || node_count > MAX_NODES)
             break;
-        struct pool_terms terms = {rules_named("game"), {.lost_after_ms = DEFAULT_LOST_AFTER_MS}};
+        struct pool_terms terms = {rules_named("game"),
+                                   {.lost_after_ms = DEFAULT_LOST_AFTER_MS},
+                                   .policy = policy_named(USUAL_POLICY)};
         solver_named("dp", &terms.agent.solver);
         struct inventory inventory = {0};
         sample_inventory(&inventory, node_count, node_count, 1);
