@@ -153,6 +153,57 @@ static void seed_requests(struct arena *arena)
                                 envelope_encode(arena, table_first_charter(), requests[i].body)});
 }
 
+/* The pool takes up a policy, and a task arrives under it. Then come the messages of arrivals. */
+static void seed_arrivals(struct arena *arena)
+{
+    int64_t amounts_milli[] = {1000, 2000};
+    wire_spec *spec = WIRE(spec, .task = 9, .generation = 1, .name = "new", .n_demand_milli = 2,
+                           .demand_milli = amounts_milli);
+    wire_vacancy *token =
+        WIRE(vacancy, .type = 3, .n_demand_milli = 2, .demand_milli = amounts_milli);
+    const wire_profile *profile =
+        WIRE(profile, .n_capacity_milli = 2, .capacity_milli = amounts_milli, .n_free_milli = 2,
+             .free_milli = amounts_milli, .n_types = 1, .types = (uint32_t[]){5},
+             .n_task_counts = 1, .task_counts = (uint32_t[]){2}, .n_tokens = 1, .tokens = &token);
+    uint64_t gamma = seat_id(SEAT_GAMMA), one = 1;
+    wire_rumour *rumour = WIRE(rumour, .node = gamma, .sequence = UINT64_MAX,
+                               .profile = codec_encode(arena, &profile->base));
+    const struct {
+        enum seat from, to;
+        const ProtobufCMessage *body;
+    } messages[] = {
+        {SEAT_SHOP, SEAT_SHOP, &WIRE(want, .request = 1, .n_specs = 1, .specs = &spec)->base},
+        {SEAT_SHOP, SEAT_SHOP, &WIRE(unwant, .request = 2, .n_tasks = 1, .tasks = &one)->base},
+        {SEAT_ALPHA, SEAT_BETA,
+         &WIRE(rumours, .n_rumours = 1, .rumours = &rumour, .n_decided = 1, .decided = &one)->base},
+        {SEAT_ALPHA, SEAT_BETA,
+         &WIRE(ask_rumours, .n_nodes = 1, .nodes = &gamma, .n_sequences = 1, .sequences = &one)
+              ->base},
+        {SEAT_SHOP, SEAT_BETA,
+         &WIRE(ask_advice, .n_specs = 1, .specs = &spec, .n_refusers = 1, .refusers = &one,
+               .n_avoided = 1, .avoided = &one)
+              ->base},
+        {SEAT_SHOP, SEAT_BETA,
+         &WIRE(batch, .n_specs = 1, .specs = &spec, .ticket = (UINT64_C(1) << 32) + 1,
+               .adviser = gamma)
+              ->base},
+        {SEAT_BETA, SEAT_SHOP, &WIRE(admitted, .ticket = 1, .next_ticket = 2)->base},
+    };
+    struct draft draft = draft_amend(table_first_charter());
+    draft_set_policy(&draft, policy_named("gss-m"));
+    script acts = {0};
+    add_act(&acts, ACT_SIGN, SEAT_ADMIN, SEAT_BETA, codec_encode(arena, &draft.terms->base));
+    add_act(&acts, ACT_PLAY, HONEST_TURNS, 0, (byte_span){0});
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        add_act(&acts, ACT_SAY, messages[i].from, messages[i].to,
+                envelope_encode(arena, table_first_charter(), messages[i].body));
+        add_act(&acts, ACT_PLAY, TURNS_AFTER, 0, (byte_span){0});
+    }
+    seed_write(acts.items, acts.count);
+    vec_free(&acts);
+    draft_free(&draft);
+}
+
 static void seed_news(struct arena *arena)
 {
     for (enum seat removed = 0; removed < (enum seat)PLAYER_COUNT; removed++) {
@@ -175,6 +226,7 @@ void seeds_make(void)
     struct arena arena = {0};
     seed_honest_messages();
     seed_requests(&arena);
+    seed_arrivals(&arena);
     seed_news(&arena);
     arena_free(&arena);
 }
