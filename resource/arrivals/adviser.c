@@ -152,14 +152,17 @@ static void advise_all(struct node *node, member_id tenant, const wire_ask_advic
                        member_id *hosts)
 {
     const struct id_index *positions = &node->rumours.positions;
-    uint32_t *excluded = arena_alloc(&node->role.scratch, ask->n_avoided + 1, sizeof *excluded);
-    for (size_t i = 0; i < ask->n_avoided; i++)
-        excluded[i] = id_index_get(positions, ask->avoided[i]);
     catch_up(node);
+    for (size_t i = 0; i < ask->n_avoided; i++) {
+        const uint32_t position = id_index_get(positions, ask->avoided[i]);
+        if (position == INDEX_NONE)
+            continue;
+        chooser_forget(node->adviser.chooser, position);
+        node->adviser.prospects[position].sequence = 0; /* so the next asker has it again */
+    }
     for (size_t i = 0; i < ask->n_specs; i++) {
-        excluded[ask->n_avoided] = id_index_get(positions, ask->refusers[i]);
-        hosts[i] =
-            advise(node, tenant, ask->specs[i], (struct excluded){excluded, ask->n_avoided + 1});
+        const uint32_t refuser = id_index_get(positions, ask->refusers[i]);
+        hosts[i] = advise(node, tenant, ask->specs[i], (struct excluded){&refuser, 1});
     }
 }
 

@@ -133,6 +133,16 @@ Test(arrivals, an_adviser_counts_its_own_advice_until_it_is_overdue)
     cr_assert_str_eq(ADVICE(1, 'C', task_of(102, 3)), "A");
 }
 
+Test(arrivals, a_node_that_one_tenant_avoids_is_there_for_the_next)
+{
+    open_scene("A{7} B{6} C{}", "best-fit");
+    member_id a = scene_node(&scene, 'A')->identity.id;
+    cr_assert_str_eq(
+        advice_of(0, 'C', WIRE(ask_advice, SPECS(task_of(100, 3)), .n_avoided = 1, .avoided = &a)),
+        "B");
+    cr_assert_str_eq(ADVICE(1, 'C', task_of(100, 3)), "A");
+}
+
 Test(arrivals, a_host_s_answer_takes_the_place_of_the_advice)
 {
     open_scene("A{4} B{}", "best-fit");
