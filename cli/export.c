@@ -53,6 +53,16 @@ static bool check_out(const struct request *request, struct arena *arena, struct
     return usable;
 }
 
+static bool check_order(const struct request *request, struct error *error)
+{
+    const json_t *deal =
+        json_array_get(json_object_get(request->saved.document, "simultaneous_deals"), 0);
+    return !deal || error_set(error, ERROR_INPUT,
+                              "in deal %.0f, tasks trade places at once, which no command does; "
+                              "export the result of `colloc plan`",
+                              json_number_value(deal));
+}
+
 static bool settle_platform(struct request *request, struct error *error)
 {
     if (!request->platform)
@@ -116,7 +126,7 @@ bool command_export(struct command_line *line, struct error *error)
     add_options(line, &request);
     const bool done = options_parse(line, error) &&
                       saved_plan_read(&request.saved, request.folder, error) &&
-                      check_out(&request, &line->arena, error) &&
+                      check_order(&request, error) && check_out(&request, &line->arena, error) &&
                       settle_platform(&request, error) && write_script(&request, error);
     saved_result_free(&request.saved);
     return done;

@@ -11,6 +11,7 @@
 #include "cli/summary.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "formats/jobs.h"
 #include "formats/plan_result.h"
 #include "formats/quantity.h"
 #include "planner/play.h"
@@ -153,7 +154,8 @@ static struct plan plan_by_deals(const struct request *request)
 static bool plan_by_game(struct request *request, struct plan *plan, struct error *error)
 {
     struct run *run = &request->run;
-    if (!mend_start(&run->mending, &run->inventory, run->breach_count || request->drained.count,
+    if (!inventory_require_uniform_jobs(&run->inventory, error) ||
+        !mend_start(&run->mending, &run->inventory, run->breach_count || request->drained.count,
                     run->seed, error))
         return false;
     const struct play_options options = {.rules = &run->rules,

@@ -11,6 +11,7 @@
 #include "cli/summary.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "formats/jobs.h"
 #include "formats/quantity.h"
 #include "planner/bound.h"
 #include "planner/strong_bound.h"
@@ -170,7 +171,9 @@ bool run_mend(struct run *run, struct error *error)
 
 bool run_mend_live(struct run *run, struct error *error)
 {
-    return run_check_live(&run->inventory, error) && mend(run, error);
+    return (run->rules.search == MOVES_BY_REHEARSAL ||
+            inventory_require_uniform_jobs(&run->inventory, error)) &&
+           run_check_live(&run->inventory, error) && mend(run, error);
 }
 
 bool run_check_live(const struct inventory *inventory, struct error *error)
@@ -221,6 +224,9 @@ static bool check_answer(const struct result *result, const json_t *document, st
     case STOP_INTERRUPTED:
         return error_set(error, ERROR_ANSWER_IS_NO,
                          "not converged: interrupted; the result is what was reached");
+    case STOP_CYCLE:
+        return error_set(error, ERROR_ANSWER_IS_NO,
+                         "not converged: better responses led back to an earlier placement");
     case STOP_EQUILIBRIUM:
     case STOP_QUIET:
     case STOP_BOUND:
@@ -254,6 +260,8 @@ static bool report(const struct run *run, struct result *result, struct error *e
     json_t *document = result_document(result, run->options, bound_micro);
     if (failover)
         document_set(document, "failover", failover);
+    if (run->amend)
+        run->amend(run->amend_context, result, document);
     /* The figures are printed even if the disk has filled up meanwhile. */
     const bool written = !run->out || result_write(result, document, run->out, error);
     document_print(document, run->json, summary_print);

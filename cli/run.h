@@ -46,6 +46,10 @@ struct run {
     size_t breach_count; /* rules that the start breaks */
 
     struct mending mending; /* from run_mend */
+
+    /* Optional: adds a command's own fields to the document, before run_finish writes it. */
+    void (*amend)(void *context, const struct result *result, json_t *document);
+    void *amend_context;
 };
 
 /* Those of every run, and those together with the game's. */
@@ -59,7 +63,7 @@ bool run_prepare(struct run *run, struct error *error);
  * Arrivals are part of it, unless the policy spreads them, as every engine does by itself. */
 bool run_mend(struct run *run, struct error *error);
 
-/* The same for live nodes, which place arrivals themselves. */
+/* The same for live nodes, which place arrivals themselves, and play only for uniform jobs. */
 bool run_mend_live(struct run *run, struct error *error);
 
 /* Refuses a task that only the limit on one task keeps off some node, as live nodes have none. */

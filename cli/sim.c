@@ -1,9 +1,12 @@
 /* colloc sim */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "cli/commands.h"
 #include "cli/engine.h"
 #include "cli/run.h"
+#include "cli/sim_jobs.h"
+#include "cli/sim_optimum.h"
 #include "cli/sim_runs.h"
 #include "cli/terminal.h"
 #include "formats/document.h"
@@ -12,6 +15,8 @@
 
 struct sim {
     struct run run;
+    struct sim_jobs jobs;
+    struct sim_optimum optimum;
     unsigned order, engine, faults;
     uint64_t run_count; /* 0 for one run with a whole result */
     const char *trace_path;
@@ -30,7 +35,7 @@ static bool keep_playing(void *context, const struct history_point *now)
     return keep_going(now);
 }
 
-static void play_directly(const struct sim *sim, uint64_t seed, struct simulation *simulation)
+static void play_directly(struct sim *sim, uint64_t seed, struct simulation *simulation)
 {
     const struct run *run = &sim->run;
     const struct play_options options = {.rules = &run->rules,
@@ -40,8 +45,9 @@ static void play_directly(const struct sim *sim, uint64_t seed, struct simulatio
                                          .time_limit_seconds = run->time_limit_seconds,
                                          .quiet_trials = run->quiet_trials,
                                          .progress = keep_playing};
-    *simulation = (struct simulation){.history = play(&run->mending.start.cluster, &options),
-                                      .history_is_whole = true};
+    *simulation = (struct simulation){.history_is_whole = true};
+    simulation->history = sim->jobs.move_whole ? sim_jobs_play(&sim->jobs, run, &options)
+                                               : play(&run->mending.start.cluster, &options);
 }
 
 static void plan_directly(const struct run *run, uint64_t seed, struct simulation *simulation)
@@ -66,10 +72,10 @@ static bool uses_planner(const struct sim *sim)
            rules_at(sim->run.chosen.rules)->search == MOVES_BY_REHEARSAL;
 }
 
-static bool simulate(const void *context, uint64_t seed, struct simulation *simulation,
+static bool simulate(void *context, uint64_t seed, struct simulation *simulation,
                      struct error *error)
 {
-    const struct sim *sim = context;
+    struct sim *sim = context;
     const struct run *run = &sim->run;
     if (uses_planner(sim)) {
         plan_directly(run, seed, simulation);
@@ -77,7 +83,10 @@ static bool simulate(const void *context, uint64_t seed, struct simulation *simu
     }
     if (sim->engine == ENGINE_DIRECT) {
         play_directly(sim, seed, simulation);
-        return true;
+        if (!sim->run_count || sim_jobs_check_embedded(&sim->jobs, run, error))
+            return true;
+        error_prefix(error, "--seed %" PRIu64, seed);
+        return false;
     }
     const struct simulation_options options = {.rules = &run->rules,
                                                .policy = &run->policy,
@@ -107,11 +116,45 @@ static bool finish(const struct run *run, struct simulation *simulation, struct 
     return run_finish(run, &simulation->history, error);
 }
 
-static bool simulate_once(const struct sim *sim, struct error *error)
+static bool is_whole(const struct sim *sim, const struct result *result)
+{
+    for (size_t j = 0; sim->jobs.move_whole && j < sim->jobs.graphs.jobs.count; j++)
+        if (!job_state_is_embedded(sim->jobs.play.states[j]))
+            return false;
+    return result->unplaced_count == 0;
+}
+
+static void amend_result(void *context, const struct result *result, json_t *document)
+{
+    const struct sim *sim = context;
+    sim_jobs_describe(&sim->jobs, result, document);
+    if (!sim->optimum.is_wanted)
+        return;
+    const struct graphs *graphs = sim_jobs_graphs(&sim->jobs);
+    const char *cost_key = graphs ? "total_cost" : "cost";
+    sim_optimum_describe(&sim->optimum, result->inventory, graphs, result->homes, document);
+    sim_optimum_set_ratio(document, "ratio", is_whole(sim, result) ? cost_key : NULL);
+}
+
+static void amend_runs(void *context, json_t *document)
+{
+    const struct sim *sim = context;
+    if (!sim->optimum.is_wanted)
+        return;
+    sim_optimum_describe(&sim->optimum, &sim->run.inventory, sim_jobs_graphs(&sim->jobs), NULL,
+                         document);
+    sim_optimum_set_ratio(document, "ratio_mean", "cost_mean");
+    sim_optimum_set_ratio(document, "ratio_max", "cost_max");
+}
+
+static bool simulate_once(struct sim *sim, struct error *error)
 {
     struct simulation simulation;
-    const bool done =
-        simulate(sim, sim->run.seed, &simulation, error) && finish(&sim->run, &simulation, error);
+    sim->run.amend = amend_result;
+    sim->run.amend_context = sim;
+    const bool done = simulate(sim, sim->run.seed, &simulation, error) &&
+                      finish(&sim->run, &simulation, error) &&
+                      sim_jobs_check_embedded(&sim->jobs, &sim->run, error);
     history_free(&simulation.history);
     return done;
 }
@@ -154,7 +197,8 @@ static bool run_with_trace(struct sim *sim, struct error *error)
         return error_set(error, ERROR_INPUT, "--trace: %s: cannot make it: %s", sim->trace_path,
                          strerror(errno));
     terminal_catch_interrupts();
-    const struct series series = {sim->run_count, sim->engine == ENGINE_PROTOCOL, simulate, sim};
+    const struct series series = {sim->run_count, sim->engine == ENGINE_PROTOCOL, simulate,
+                                  amend_runs, sim};
     bool done = sim->run_count ? sim_runs(&sim->run, &series, error) : simulate_once(sim, error);
     if (sim->trace && (ferror(sim->trace) | fclose(sim->trace)) && done)
         done = error_set_errno(error, "%s: cannot write it", sim->trace_path);
@@ -173,11 +217,15 @@ bool command_sim(struct command_line *line, struct error *error)
                  MAX_RUNS, &sim.run_count);
     option_text(line, OPTION("trace", "FILE", "write every message and fault to this new file"),
                 &sim.trace_path);
+    sim_jobs_add_options(line, &sim.jobs);
+    sim_optimum_add_options(line, &sim.optimum);
 
     bool done = options_parse(line, error) && check_engine(&sim, line, error);
     if (done && sim.engine == ENGINE_PROTOCOL && !run->tenant_count)
         run->tenant_count = USUAL_TENANT_COUNT;
-    if (done && run_prepare(run, error) && check_start(&sim, error)) {
+    if (done && run_prepare(run, error) && sim_optimum_check(&sim.optimum, run, error) &&
+        sim_jobs_prepare(&sim.jobs, run, line, sim.engine == ENGINE_DIRECT, error) &&
+        check_start(&sim, error)) {
         document_set(run->options, "order", json_string(play_order_name(sim.order)));
         document_set(run->options, "engine", json_string(engine_names[sim.engine]));
         document_set(run->options, "faults", json_string(fault_level_name(sim.faults)));
@@ -185,6 +233,7 @@ bool command_sim(struct command_line *line, struct error *error)
     } else {
         done = false;
     }
+    sim_jobs_free(&sim.jobs);
     run_free(run);
     return done;
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "cli/summary_games.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "formats/csv_writer.h"
@@ -26,7 +27,7 @@ struct row {
 struct runs {
     VEC(struct row) rows;
     struct coverage coverage;
-    uint64_t cut_short;
+    uint64_t cut_short, cycles;
     json_t *document;
     struct arena arena;
 };
@@ -39,6 +40,7 @@ static void add_row(struct runs *runs, uint64_t seed, const struct simulation *s
                                        arena_text(&runs->arena, simulation->violation)});
     vec_last(&runs->rows)->end.cost_micro += simulation->spares_micro;
     coverage_add(&runs->coverage, simulation);
+    runs->cycles += history->stop_reason == STOP_CYCLE;
     runs->cut_short +=
         history->stop_reason == STOP_TIME_LIMIT || history->stop_reason == STOP_INTERRUPTED;
 }
@@ -81,6 +83,8 @@ static json_t *describe(const struct runs *runs, const struct run *run, bool is_
     document_set(document, "options", json_incref(run->options));
     document_set(document, "runs", document_count(runs->rows.count));
     document_set(document, "cut_short", document_count(runs->cut_short));
+    if (runs->cycles)
+        document_set(document, "cycles", document_count(runs->cycles));
     document_set(document, "cost_min", document_money(least_micro));
     document_set(document, "cost_mean", document_money(sum_micro / (int128)runs->rows.count));
     document_set(document, "cost_max", document_money(most_micro));
@@ -112,11 +116,14 @@ static void print_counts(const json_t *document, const char *key, const char *he
 
 static void print_runs(const json_t *document)
 {
-    static const char *const lines[][2] = {
-        {"runs", "runs"},           {"cut short", "cut_short"},
-        {"least cost", "cost_min"}, {"mean cost", "cost_mean"},
-        {"most cost", "cost_max"},  {"simulated seconds", "simulated_seconds"},
-        {"seconds", "seconds"}};
+    static const char *const lines[][2] = {{"runs", "runs"},
+                                           {"cut short", "cut_short"},
+                                           {"cycles", "cycles"},
+                                           {"least cost", "cost_min"},
+                                           {"mean cost", "cost_mean"},
+                                           {"most cost", "cost_max"},
+                                           {"simulated seconds", "simulated_seconds"},
+                                           {"seconds", "seconds"}};
     print_counts(document, "faults", "fault");
     print_counts(document, "recoveries", "recovery");
     struct table table = {"lr"};
@@ -126,6 +133,7 @@ static void print_runs(const json_t *document)
             table_cell(&table, "%s", figure_of(document, lines[i][1]).text);
         }
     }
+    summary_add_optimum(&table, document);
     table_cell(&table, "failed");
     table_cell(&table, "%zu", json_array_size(json_object_get(document, "failures")));
     table_print(&table);
@@ -181,6 +189,9 @@ static bool check_answer(const struct runs *runs, uint64_t count, struct error *
                              "%" PRIu64 " runs broke a promise; the first has --seed %" PRIu64
                              ": %s",
                              runs->coverage.failures, row->seed, row->violation);
+    if (runs->cycles)
+        return error_set(error, ERROR_ANSWER_IS_NO,
+                         "not converged: %" PRIu64 " runs ended in a cycle", runs->cycles);
     const uint64_t unfinished = runs->cut_short + count - runs->rows.count;
     return !unfinished ||
            error_set(error, ERROR_ANSWER_IS_NO,
@@ -204,6 +215,7 @@ bool sim_runs(const struct run *run, const struct series *series, struct error *
     if (done && runs.rows.count) {
         runs.document =
             describe(&runs, run, series->is_protocol, clock_now_seconds() - start_seconds);
+        series->amend(series->context, runs.document);
         done = !run->out || result_folder_write(output, write_runs, &runs, error);
         document_print(runs.document, run->json, print_runs);
         done = done && check_answer(&runs, series->count, error);

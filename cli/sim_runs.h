@@ -9,10 +9,11 @@ enum { MAX_RUNS = 1000000 };
 struct series {
     uint64_t count;
     bool is_protocol; /* then it also says which faults and recoveries were reached */
-    bool (*simulate)(const void *context, uint64_t seed, struct simulation *simulation,
+    bool (*simulate)(void *context, uint64_t seed, struct simulation *simulation,
                      struct error *error);
-    const void *context;
+    void (*amend)(void *context, json_t *document); /* adds its own fields */
+    void *context;
 };
 
-/* The answer is no if any run broke a promise or was cut short. */
+/* The answer is no if any run broke a promise, cycled or was cut short. */
 bool sim_runs(const struct run *run, const struct series *series, struct error *error);

@@ -55,8 +55,8 @@ static bool submit(struct pool_command *command, void *context, struct error *er
 static bool check_choice(const struct command_line *line, const struct wish *wish,
                          struct error *error)
 {
-    static const char *const of_one_task[] = {"name",  "cpu",   "memory", "demand",
-                                              "count", "apart", "needs",  "pinned"};
+    static const char *const of_one_task[] = {"name",  "cpu",   "memory", "demand", "count",
+                                              "apart", "needs", "pinned", "job"};
     for (size_t i = 0; wish->tasks_path && i < COUNT_OF(of_one_task); i++)
         if (option_given(line, of_one_task[i]))
             return error_set(error, ERROR_INPUT, "--%s: with --tasks, the file's columns say that",
@@ -89,6 +89,7 @@ bool command_submit(struct command_line *line, struct error *error)
                 &wish->demand);
     option_count(line, OPTION("count", "N", "copies, named NAME-1 and so on"), 1, MAX_TENANT_TASKS,
                  &wish->count);
+    option_switch(line, "job", "the copies are one parallel job, on distinct nodes", &wish->is_job);
     option_list(line, OPTION("apart", "GROUPS", "whose tasks never share a node"), &wish->apart);
     option_list(line, OPTION("needs", "LABELS", "that its node must have"), &wish->needs);
     option_switch(line, "pinned", "it never moves", &wish->pinned);

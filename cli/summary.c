@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "cli/summary_games.h"
 #include "cli/table.h"
 
 /* The rest are in the JSON. */
@@ -244,11 +245,14 @@ void summary_print(const json_t *document)
     table_cell(&table, "Tasks");
     table_cell(&table, "%s", figure_of(document, "tasks").text);
     add_costs(&table, document);
+    summary_add_links(&table, document);
+    summary_add_optimum(&table, document);
     if (json_object_get(document, "release"))
         add_plan(&table, document);
     else
         add_play(&table, document);
     table_print(&table);
+    summary_print_turns(document);
     print_savings(json_object_get(document, "savings"));
     print_broken_rules(json_object_get(document, "broken_rules"));
     print_homeless("Unplaced", json_object_get(document, "unplaced"));

@@ -7,7 +7,8 @@ const char *stop_reason_name(enum stop_reason reason)
                                         [STOP_TIME_LIMIT] = "time_limit",
                                         [STOP_INTERRUPTED] = "interrupted",
                                         [STOP_BOUND] = "bound",
-                                        [STOP_STALLED] = "stalled"};
+                                        [STOP_STALLED] = "stalled",
+                                        [STOP_CYCLE] = "cycle"};
     return names[reason];
 }
 

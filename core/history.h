@@ -25,6 +25,7 @@ enum stop_reason {
     STOP_INTERRUPTED,
     STOP_BOUND,   /* no placement costs less */
     STOP_STALLED, /* the search for deals stopped finding any */
+    STOP_CYCLE,   /* better responses led back to an earlier placement */
 };
 
 enum equilibrium {

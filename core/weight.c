@@ -101,6 +101,19 @@ uint64_t gain_discount(int64_t min_gain_ppb)
     return kept_ppb > 0 ? (uint64_t)(((uint128)kept_ppb << 63) / GAIN_WHOLE_PPB) + 1 : 0;
 }
 
+int128 fine_share(struct rate rate, int64_t weight)
+{
+    const uint128 paid = (uint128)rate.price_micro * (uint64_t)weight;
+    const uint64_t total = (uint64_t)rate.weight;
+    return (int128)((paid / total << FINE_SHARE_BITS) + (paid % total << FINE_SHARE_BITS) / total);
+}
+
+int128 fine_cost_to_beat(int128 now, int64_t min_gain_ppb)
+{
+    const int128 rounding = 1 << 16; /* one for each share, so that a tie never passes for a gain */
+    return now - now / GAIN_WHOLE_PPB * MAX(min_gain_ppb, GAIN_TIE_PPB) - rounding;
+}
+
 struct remainder {
     uint128 amount;
     size_t position;

@@ -78,6 +78,22 @@ static inline bool rate_may_beat(struct rate then, struct rate now, uint64_t dis
     return (int128)discounted * now.price_micro > (int128)now.weight * then.price_micro;
 }
 
+/* A job adds up its shares of several prices, so it needs them as numbers. They are in units of
+ * 2^-FINE_SHARE_BITS millionths, and so under 2^98. */
+enum { FINE_SHARE_BITS = 48 };
+
+/* What this much of the rate's weight pays, rounded down. */
+int128 fine_share(struct rate rate, int64_t weight);
+
+/* A sum of fine shares must be below this to be cheaper than `now` by the gain. */
+int128 fine_cost_to_beat(int128 now, int64_t min_gain_ppb);
+
+/* To the nearest millionth. */
+static inline int128 fine_micro(int128 fine)
+{
+    return (fine + ((int128)1 << (FINE_SHARE_BITS - 1))) >> FINE_SHARE_BITS;
+}
+
 /* Horizons are millionths of an hour, and under 2^40. */
 #define HOUR_MICRO INT64_C(1000000)
 #define MAX_HORIZON_MICRO (1000000 * HOUR_MICRO)

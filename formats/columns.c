@@ -20,6 +20,7 @@ static const struct {
     [FIELD_NODE] = {"node", IN_TASKS},
     [FIELD_APART] = {"apart", IN_TASKS},
     [FIELD_TOGETHER] = {"together", IN_TASKS},
+    [FIELD_JOB] = {"job", IN_TASKS},
     [FIELD_NEEDS] = {"needs", IN_TASKS},
     [FIELD_PINNED] = {"pinned", IN_TASKS},
     [FIELD_MOVE_COST] = {"move_cost", IN_TASKS, true},

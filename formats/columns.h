@@ -17,6 +17,7 @@ enum field {
     FIELD_NODE,
     FIELD_APART,
     FIELD_TOGETHER,
+    FIELD_JOB,
     FIELD_NEEDS,
     FIELD_PINNED,
     FIELD_MOVE_COST,

@@ -107,6 +107,19 @@ uint64_t inventory_tag(struct inventory *inventory, const char *text)
     return intern(inventory, &inventory->tag_texts, text);
 }
 
+/* For tasks in order: the first that was seen of this one's job, or itself. */
+static uint32_t first_in_job(const struct inventory *inventory, uint32_t task,
+                             struct id_index *seen)
+{
+    if (!inventory->tasks[task].job)
+        return task;
+    const struct tags apart = inventory->cluster.tasks[task].apart;
+    const uint64_t group = apart.items[apart.count - 1];
+    if (id_index_get(seen, group) == INDEX_NONE)
+        id_index_put(seen, group, task);
+    return id_index_get(seen, group);
+}
+
 void inventory_deal_tenants(struct inventory *inventory, size_t count)
 {
     const uint32_t unassigned = name_index_get(&inventory->tenant_names, UNASSIGNED_TENANT);
@@ -115,13 +128,20 @@ void inventory_deal_tenants(struct inventory *inventory, size_t count)
     struct name_index old = inventory->tenant_names;
     inventory->tenant_names = (struct name_index){0};
     size_t dealt = 0;
+    struct id_index first_of_job = {0};
     for (size_t t = 0; t < inventory->cluster.task_count; t++) {
         uint32_t *tenant = &inventory->tasks[t].tenant;
+        const uint32_t first = first_in_job(inventory, (uint32_t)t, &first_of_job);
+        if (first != t) {
+            *tenant = inventory->tasks[first].tenant;
+            continue;
+        }
         char name[48];
         if (*tenant == unassigned)
             snprintf(name, sizeof name, UNASSIGNED_TENANT "-%zu", dealt++ % count + 1);
         *tenant =
             inventory_tenant(inventory, *tenant == unassigned ? name : old.names.items[*tenant]);
     }
+    id_index_free(&first_of_job);
     name_index_free(&old);
 }

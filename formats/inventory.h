@@ -21,6 +21,7 @@ struct task_details {
     uint32_t line;           /* in tasks_path, for messages */
     int64_t move_cost_micro; /* or NO_MOVE_COST */
     const char *together;    /* its group, or NULL */
+    const char *job;         /* from inventory_enlist, or NULL */
     const char *ref;         /* its platform's id for it, then flags, between spaces; or NULL */
 };
 
@@ -97,8 +98,8 @@ bool inventory_add_task(struct inventory *inventory, const char *name, const str
 uint32_t inventory_tenant(struct inventory *inventory, const char *name);
 uint64_t inventory_tag(struct inventory *inventory, const char *text);
 
-/* Deals the unassigned tasks out in turn to `unassigned-1` ... `unassigned-COUNT`. Every tenant
- * that is left has a task. */
+/* Deals the unassigned tasks out in turn to `unassigned-1` ... `unassigned-COUNT`, and a job
+ * whole. Every tenant that is left has a task. */
 void inventory_deal_tenants(struct inventory *inventory, size_t count);
 
 struct inventory_source {

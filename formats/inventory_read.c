@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/cell.h"
 #include "formats/columns.h"
+#include "formats/jobs.h"
 #include "formats/margins.h"
 
 struct reader {
@@ -83,6 +84,16 @@ static bool cell_ref(const struct sheet *sheet, size_t column, const char **ref,
                            MAX_REF_BYTES);
     *ref = text;
     return true;
+}
+
+static bool cell_job(const struct sheet *sheet, size_t column, const char **job,
+                     struct error *error)
+{
+    return is_placeholder(sheet_cell(sheet, column)) ||
+           (cell_name(sheet, column, job, error) &&
+            (!*job || strlen(*job) <= MAX_JOB_NAME_BYTES ||
+             cell_refuse(sheet, column, error, "is above the limit of %d bytes for a job's name",
+                         MAX_JOB_NAME_BYTES)));
 }
 
 static bool cell_home(const struct reader *reader, uint32_t *home, struct error *error)
@@ -225,7 +236,7 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
     struct common common;
     struct task task = {0};
     struct task_details details = {.line = (uint32_t)sheet->line, .move_cost_micro = NO_MOVE_COST};
-    const char *tenant = UNASSIGNED_TENANT;
+    const char *tenant = UNASSIGNED_TENANT, *job = NULL;
     uint32_t home;
     struct stay stay;
     if (!read_common(&reader->tasks, inventory->cluster.resource_count, &common, task.demand_milli,
@@ -234,6 +245,7 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
         !cell_home(reader, &home, error) || !cell_stay(&reader->tasks, &stay, error) ||
         !cell_tags(sheet, fields[FIELD_APART], inventory, &task.apart, error) ||
         !cell_name(sheet, fields[FIELD_TOGETHER], &details.together, error) ||
+        !cell_job(sheet, fields[FIELD_JOB], &job, error) ||
         !cell_tags(sheet, fields[FIELD_NEEDS], inventory, &task.needs, error) ||
         !cell_flag(sheet, fields[FIELD_PINNED], &task.pinned, error) ||
         !cell_money(sheet, fields[FIELD_MOVE_COST], &details.move_cost_micro, error) ||
@@ -241,6 +253,8 @@ static bool read_task(struct sheet *sheet, void *context, struct error *error)
         return false;
     if (details.together && is_placeholder(details.together))
         details.together = NULL;
+    if (job)
+        inventory_enlist(inventory, job, &task, &details);
 
     for (size_t copy = 0; copy < common.copy_count; copy++) {
         const struct copy_name name = name_of_copy(common, copy);
@@ -284,7 +298,7 @@ bool inventory_read(struct inventory *inventory, const struct inventory_source *
     inventory_price_moves(inventory, 0);
     return done && margins_apply(inventory, source, error) &&
            inventory_check_amounts(inventory, source->keeps_oversized, error) &&
-           inventory_link_groups(inventory, error);
+           inventory_link_groups(inventory, error) && inventory_check_jobs(inventory, error);
 }
 
 bool inventory_read_tasks(struct inventory *inventory, const char *path, struct error *error)

@@ -23,7 +23,7 @@ struct layout {
     const char *file;
     const char *(*name)(struct row row);
     const int64_t *(*amounts_milli)(struct row row);
-    struct column columns[9]; /* after the resources, up to the first with no name */
+    struct column columns[10]; /* after the resources, up to the first with no name */
 };
 
 static const struct machine *machine_of(struct row row)
@@ -106,7 +106,14 @@ static const char *task_node(struct row row)
 
 static const char *task_apart(struct row row)
 {
-    return tags_text(row, task_of(row)->apart);
+    struct tags apart = task_of(row)->apart;
+    apart.count -= row.inventory->tasks[row.position].job != NULL; /* the last is its job's */
+    return tags_text(row, apart);
+}
+
+static const char *task_job(struct row row)
+{
+    return or_empty(row.inventory->tasks[row.position].job);
 }
 
 static const char *task_together(struct row row)
@@ -147,6 +154,7 @@ static const struct layout task_layout = {"tasks.csv",
                                           task_name,
                                           task_demand,
                                           {{"tenant", task_tenant, UNASSIGNED_TENANT},
+                                           {"job", task_job, ""},
                                            {"node", task_node, ""},
                                            {"apart", task_apart, ""},
                                            {"together", task_together, ""},

@@ -4,6 +4,7 @@
 #include <sodium.h>
 
 #include "base/text.h"
+#include "formats/jobs.h"
 #include "host/amounts.h"
 #include "proto/codec.h"
 #include "proto/spec.h"
@@ -34,6 +35,13 @@ static bool read_options(struct session *session, const struct wish *wish, spec_
                            .has_move_cost = wish->move_cost_micro != NO_MOVE_COST,
                            .move_cost_micro = MAX(wish->move_cost_micro, 0));
     spec.apart = words_split(arena, wish->apart, &spec.n_apart);
+    if (wish->is_job) {
+        char **groups = arena_alloc(arena, spec.n_apart + 1, sizeof *groups);
+        for (size_t i = 0; i < spec.n_apart; i++)
+            groups[i] = spec.apart[i];
+        groups[spec.n_apart++] = arena_format(arena, JOB_GROUP_PREFIX "%s", wish->name);
+        spec.apart = groups;
+    }
     spec.needs = words_split(arena, wish->needs, &spec.n_needs);
     for (uint64_t copy = 1; copy <= wish->count; copy++) {
         if (wish->count > 1)
@@ -101,6 +109,9 @@ bool wishes_read(struct session *session, const struct wish *wish, spec_list *sp
     for (size_t r = 0; r < terms->n_resources; r++)
         inventory.resource_names[r] = terms->resources[r]->name;
     const bool done = inventory_read_tasks(&inventory, wish->tasks_path, error) &&
+                      inventory_check_jobs(&inventory, error) &&
+                      (session->charter->rules.search == MOVES_BY_REHEARSAL ||
+                       inventory_require_uniform_jobs(&inventory, error)) &&
                       add_rows(session, &inventory, wish, specs, error);
     VEC_EACH(note, &inventory.notes)
         SESSION_NOTE(session, "%s", *note);

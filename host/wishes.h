@@ -9,7 +9,7 @@ struct wish {
     const char *tasks_path; /* in place of all below but the last two */
     const char *name, *demand, *apart, *needs;
     uint64_t count;
-    bool pinned;
+    bool pinned, is_job;
     wire_failover failover;
     int64_t move_cost_micro; /* for a task that names none; NO_MOVE_COST leaves it to the charter */
 };

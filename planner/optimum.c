@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "core/weight.h"
-#include "planner/optimum_mip.h"
+#include "planner/exact/solve.h"
 #include "planner/plan.h"
 #include "planner/strong_bound.h"
 
@@ -24,7 +24,7 @@ static bool bound_goes_on(void *context, int128 bound_micro, int128 *ceiling_mic
     struct optimum_search *search = context;
     search->best.bound_micro = bound_micro;
     if (search->best.placement)
-        *ceiling_micro = search->best.cost_micro;
+        *ceiling_micro = MIN(*ceiling_micro, search->best.cost_micro);
     return optimum_search_goes_on(search);
 }
 
@@ -61,12 +61,13 @@ struct exact_optimum optimum_find(const struct cluster *cluster,
         return (struct exact_optimum){OPTIMUM_TOO_LARGE};
     const double seconds =
         options->time_limit_seconds > 0 ? options->time_limit_seconds : OPTIMUM_USUAL_SECONDS;
-    struct optimum_search search = {cluster, clock_now_seconds() + seconds, options->progress};
+    struct optimum_search search = {cluster, clock_now_seconds() + seconds, options->progress,
+                                    options->graphs};
     optimum_search_offer(&search, cluster->homes);
     if (options->placement)
         optimum_search_offer(&search, options->placement);
     raise_bound(&search, stage_share * seconds);
-    if (!optimum_search_is_over(&search) && optimum_search_goes_on(&search))
+    if (!options->graphs && !optimum_search_is_over(&search) && optimum_search_goes_on(&search))
         ask_planner(&search, stage_share * seconds);
 
     struct exact_optimum *best = &search.best;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/history.h"
+#include "core/jobs/graphs.h"
 
 enum { OPTIMUM_MAX_TASKS = 500, OPTIMUM_MAX_NODES = 2000, OPTIMUM_USUAL_SECONDS = 10 };
 
@@ -13,6 +14,8 @@ struct optimum_options {
     double time_limit_seconds; /* zero for OPTIMUM_USUAL_SECONDS */
     /* Optional. Called now and then with the best cost so far; false ends the search. */
     bool (*progress)(const struct history_point *now);
+    /* Optional: job links that must be carried, on hosting links whose prices count. */
+    const struct graphs *graphs;
 };
 
 enum optimum_status {

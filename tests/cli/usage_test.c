@@ -47,7 +47,7 @@ Test(usage, a_mistake_exits_2_and_says_what_would_be_right)
         {{"sim", "--min-gain", "5"}, "like 0.01 or 1%"},
         {{"sim", "--stop", "quiet:0"}, "like quiet:500"},
         {{"sim", "--nodes", "\x1b[2J", "--tasks", "t"}, "\\x1b[2J: cannot read it"},
-        {{"generate", "--out", "x"}, "perfect: is required"},
+        {{"generate", "--out", "x"}, "hypercube: is required"},
         {{"generate", "perfect", "--out", "x"}, "exactly one of --bins N and --task-count N"},
         {{"generate", "perfect", "--out", "x", "--bins", "400000"}, "limit of 1000000 nodes"},
     };

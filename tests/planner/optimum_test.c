@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "planner/optimum_mip.h"
+#include "planner/exact/solve.h"
 #include "tests/support/optimum.h"
 #include "tests/support/seeds.h"
 

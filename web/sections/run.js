@@ -7,6 +7,7 @@ const STOP_REASONS = {
   interrupted: 'It was interrupted',
   bound: 'The search met the lower bound',
   stalled: 'The search stopped finding savings',
+  cycle: 'Better responses led back to an earlier placement',
 };
 
 function wasCutShort(result) {
@@ -31,10 +32,14 @@ function costChart(result, title, x, points, shape = 'step') {
 
 function runSection({result}) {
   const count = key => key in result ? formatNumber(result[key]) : undefined;
+  const money = key => typeof result[key] === 'number' ? formatMoney(result[key]) : undefined;
   const facts = factList('The run', [
     ['Stopped because', STOP_REASONS[result.stop_reason] ?? result.stop_reason],
     ['Took', formatSeconds(result.seconds)],
     ['Equilibrium', result.equilibrium],
+    ['Cost with links', money('total_cost')],
+    ['Optimum', result.optimum_search && (money('optimum') ?? result.optimum_search.status)],
+    ['Ratio to the optimum', result.ratio?.toFixed(4)],
     ['Trials', count('trials')],
     ['Temporary hops', count('hops')],
     ['Rules broken at the start', count('broken_rules_before')],

@@ -1,4 +1,4 @@
-/* The last resort of optimum_find: an integer programme that asks GLPK for a cheaper placement. */
+/* The best placement so far. Whoever suggests one, it is checked and priced here, in integers. */
 #pragma once
 
 #include "planner/optimum.h"
@@ -7,6 +7,7 @@ struct optimum_search {
     const struct cluster *cluster;
     double deadline_seconds;
     bool (*progress)(const struct history_point *now);
+    const struct graphs *graphs; /* or NULL */
     struct exact_optimum best;
 };
 
@@ -22,5 +23,5 @@ static inline bool optimum_search_is_over(const struct optimum_search *search)
     return search->best.placement && search->best.cost_micro <= search->best.bound_micro;
 }
 
-/* Improves the best placement. True if it proves that there is no cheaper one. */
-bool optimum_mip_solve(struct optimum_search *search);
+/* The first task that its node does not take after those before it, or NO_TASK. */
+uint32_t first_misfit(const struct cluster *cluster, const uint32_t *placement);
