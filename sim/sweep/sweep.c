@@ -170,16 +170,18 @@ bool sweep_lay_out(struct sweep *sweep, struct texts names, const char *data_fol
         return false;
     size_t asked_count = 0;
     VEC_EACH(grid, &sweep->grids) {
+        if (!grid->is_chosen)
+            continue;
         asked_count += count_runs(grid);
         if (asked_count > MAX_SWEEP_RUNS)
             return error_set(error, ERROR_INPUT,
                              "%s: with the grid %s, the sweep is above the limit of %d runs",
                              grid->place, grid->name, MAX_SWEEP_RUNS);
         if (!check_grid(grid, error) ||
-            (grid->is_chosen && grid->trace_name && !load_trace(sweep, grid, data_folder, error)))
+            (grid->trace_name && !load_trace(sweep, grid, data_folder, error)))
             return false;
         grid->first_run = sweep->runs.count;
-        for (size_t i = 0; grid->is_chosen && !grid->absent_path && i < count_settings(grid); i++)
+        for (size_t i = 0; !grid->absent_path && i < count_settings(grid); i++)
             add_runs(sweep, grid, setting_at(grid, i));
         grid->run_count = sweep->runs.count - grid->first_run;
     }

@@ -72,7 +72,7 @@ struct texts {
  * KEY=VALUES, and holds for every grid. */
 bool sweep_read(struct sweep *sweep, const char *path, struct texts overrides, struct error *error);
 
-/* Checks the grids, and lists the runs of those named, or of all. Traces are looked for in
+/* Checks the named grids, or all, and lists their runs. Traces are looked for in
  * `data_folder`, or if that is NULL, beside the sweep file. */
 bool sweep_lay_out(struct sweep *sweep, struct texts names, const char *data_folder,
                    struct error *error);

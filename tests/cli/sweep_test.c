@@ -288,6 +288,9 @@ Test(sweep, a_bad_file_is_refused_with_its_line_before_any_run)
     expect_exit(sweep("out", "--grid", "b"), 2, "has no grid \"b\"");
     expect_exit(sweep("out", "--shard", "0/2"), 2, "use I/N");
     cr_expect_not(scratch_exists("out"));
+
+    scratch_write("s.ini", "tasks = 10\nsamples = 1\n[a]\norder = round-robin\n[b]\ndims = 2\n");
+    expect_exit(sweep("out", "--set", "engine=protocol", "--grid", "b"), 0, "");
 }
 
 /* Every grid of the real file, swarms included. */
