@@ -18,35 +18,16 @@
 
 #define AS_THE_RULES_SAY UINT_MAX
 
-enum { MAX_TREE_SIZE = 1000, GAIN_AS_THE_RULES_SAY = -1 };
+enum { GAIN_AS_THE_RULES_SAY = -1 };
 
-static const char *const weight_names[] = {
-    [WEIGHT_SUM] = "sum", [WEIGHT_PRODUCT] = "product", NULL};
-
-static const char *parse_gain(const char *text, void *target)
+static const char *parse_gain(const char *text, void *ppb)
 {
-    const size_t length = strcspn(text, "%");
-    const bool is_percent = strcmp(text + length, "%") == 0;
-    char *number = alloc_require(strndup(text, is_percent ? length : strlen(text)));
-    int64_t micro = 0;
-    const bool is_number = money_parse(number, &micro) == QUANTITY_OK;
-    free(number);
-    const int64_t ppb = micro * (is_percent ? 10 : 1000);
-    if (!is_number || ppb >= GAIN_WHOLE_PPB)
-        return "use a fraction below 1 or a percentage, like 0.01 or 1%";
-    *(int64_t *)target = ppb;
-    return NULL;
+    return gain_parse(text, ppb);
 }
 
-static const char *parse_stop(const char *text, void *target)
+static const char *parse_stop(const char *text, void *quiet_trials)
 {
-    static const char prefix[] = "quiet:";
-    uint64_t *quiet_trials = target;
-    *quiet_trials = 0;
-    const bool known = strcmp(text, "equilibrium") == 0 ||
-                       (strncmp(text, prefix, strlen(prefix)) == 0 &&
-                        count_parse(text + strlen(prefix), 1, MAX_OPTION_COUNT, quiet_trials));
-    return known ? NULL : "use equilibrium, or quiet:N with N above zero, like quiet:500";
+    return stop_parse(text, quiet_trials);
 }
 
 void run_add_shared_options(struct command_line *line, struct run *run, const struct rules *usual)
@@ -78,8 +59,8 @@ void run_add_shared_options(struct command_line *line, struct run *run, const st
 void run_add_options(struct command_line *line, struct run *run)
 {
     run_add_shared_options(line, run, rules_named("game"));
-    option_choice(line, OPTION("weight", "KIND", "instead of the rules' weight"), weight_names,
-                  &run->chosen.weight);
+    option_choice(line, OPTION("weight", "KIND", "instead of the rules' weight"),
+                  choices_from(line, weight_name_at), &run->chosen.weight);
     option_custom(line, OPTION("min-gain", "SHARE", "instead of the rules' least gain, like 1%"),
                   parse_gain, &run->chosen.min_gain_ppb);
     option_choice(line, OPTION("solver", "NAME", "who picks evictions"),
@@ -117,8 +98,8 @@ static json_t *describe_options(const struct run *run)
 {
     json_t *options = source_describe(&run->source, &run->inventory);
     document_set(options, "rules", json_string(run->rules.name));
-    document_set(options, "weight", json_string(weight_names[run->rules.weight]));
-    document_set(options, "min_gain", json_real((double)run->rules.min_gain_ppb / GAIN_WHOLE_PPB));
+    document_set(options, "weight", json_string(weight_name_at(run->rules.weight)));
+    document_set(options, "min_gain", document_gain(run->rules.min_gain_ppb));
     document_set(options, "solver", json_string(solver_name(&run->solver)));
     document_set(options, "degree", document_count(run->solver.degree));
     document_set(options, "max_depth", document_count(run->solver.max_depth));
@@ -128,9 +109,7 @@ static json_t *describe_options(const struct run *run)
     document_set(options, "tenants",
                  run->tenant_count ? document_count(run->tenant_count) : json_null());
     document_set(options, "seed", document_count(run->seed));
-    document_set(options, "stop",
-                 run->quiet_trials ? json_sprintf("quiet:%" PRIu64, run->quiet_trials)
-                                   : json_string("equilibrium"));
+    document_set(options, "stop", document_stop(run->quiet_trials));
     document_set(options, "time_limit",
                  run->time_limit_seconds > 0 ? document_seconds(run->time_limit_seconds)
                                              : json_null());
@@ -200,6 +179,12 @@ bool run_check_live(const struct inventory *inventory, struct error *error)
         }
     }
     return true;
+}
+
+bool run_find_program(struct arena *arena, const char **path, struct error *error)
+{
+    *path = realpath("/proc/self/exe", arena_alloc(arena, PATH_MAX, 1));
+    return *path || error_set_errno(error, "cannot find this program through /proc/self/exe");
 }
 
 size_t run_core_count(void)

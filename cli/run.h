@@ -14,10 +14,8 @@
 #include "cli/options.h"
 #include "core/game.h"
 #include "core/history.h"
+#include "formats/game_terms.h"
 #include "formats/result.h"
-
-/* How many agents share the tasks that name no tenant, where agents play. */
-enum { USUAL_TENANT_COUNT = 8 };
 
 struct run {
     /* From the options. */
@@ -68,6 +66,9 @@ bool run_mend_live(struct run *run, struct error *error);
 
 /* Refuses a task that only the limit on one task keeps off some node, as live nodes have none. */
 bool run_check_live(const struct inventory *inventory, struct error *error);
+
+/* The path of this program, for a swarm to start its daemons from. */
+bool run_find_program(struct arena *arena, const char **path, struct error *error);
 
 /* How many cores this process may use. */
 size_t run_core_count(void);

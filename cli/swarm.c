@@ -193,16 +193,6 @@ static bool run_once(struct launch *launch, struct error *error)
            run_mend_live(&launch->run, error) && play(launch, NULL, error);
 }
 
-static bool find_program(struct launch *launch, struct error *error)
-{
-    char *program = realpath("/proc/self/exe", NULL);
-    if (!program)
-        return error_set_errno(error, "cannot find this program through /proc/self/exe");
-    launch->program = arena_text(&launch->line->arena, program);
-    free(program);
-    return true;
-}
-
 bool command_swarm(struct command_line *line, struct error *error)
 {
     struct launch launch = {line, .run.tenant_count = USUAL_TENANT_COUNT};
@@ -213,7 +203,8 @@ bool command_swarm(struct command_line *line, struct error *error)
                 &launch.keep_path);
     option_choice(line, OPTION("driver", "NAME", "what runs the tasks"), driver_names,
                   &launch.driver);
-    const bool done = options_parse(line, error) && find_program(&launch, error) &&
+    const bool done = options_parse(line, error) &&
+                      run_find_program(&line->arena, &launch.program, error) &&
                       (launch.keep_path ? run_kept(&launch, error) : run_once(&launch, error));
     run_free(&launch.run);
     return done;

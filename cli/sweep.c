@@ -155,16 +155,15 @@ static bool play_shard(struct request *request, struct error *error)
     if (!journal_open(&request->journal, request->out, request->shard, error))
         return false;
     fill_queue(request);
-    char *program = realpath("/proc/self/exe", NULL);
-    if (!program)
-        return error_set_errno(error, "cannot find this program through /proc/self/exe");
+    const char *program;
+    if (!run_find_program(&request->line->arena, &program, error))
+        return false;
     const struct runner_options options = {
         request->job_count, {program, goes_on, terminal_note}, show_progress, remember, request};
     terminal_catch_interrupts();
     signal(SIGPIPE, SIG_IGN); /* a note to a closed pipe must not end a run */
     const bool done = runners_play(&request->queue, &options, error);
     terminal_progress_clear();
-    free(program);
     return done;
 }
 

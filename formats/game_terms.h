@@ -8,6 +8,9 @@
 
 enum { MAX_TREE_SIZE = 1000 }; /* of a solver's degree and depth */
 
+/* How many agents share the tasks that name no tenant, where agents play. */
+enum { USUAL_TENANT_COUNT = 8 };
+
 /* By enum weight_kind; NULL past the last. */
 const char *weight_name_at(size_t kind);
 

@@ -9,7 +9,7 @@
 #include "formats/quantity.h"
 #include "planner/play.h"
 
-enum { UNSET = -1, USUAL_TENANTS = 8 };
+enum { UNSET = -1 };
 
 static const char *mixed_name(size_t position)
 {
@@ -111,7 +111,7 @@ struct setting setting_usual(void)
                              [AXIS_RULES] = (int64_t)rules,
                              [AXIS_WEIGHT] = UNSET,
                              [AXIS_MIN_GAIN] = UNSET,
-                             [AXIS_TENANTS] = USUAL_TENANTS,
+                             [AXIS_TENANTS] = USUAL_TENANT_COUNT,
                              [AXIS_DEGREE] = UNSET,
                              [AXIS_MAX_DEPTH] = UNSET}};
 }
