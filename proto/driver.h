@@ -18,11 +18,12 @@ struct peer {
 };
 
 struct event {
-    enum { EVENT_TICK, EVENT_MESSAGE, EVENT_STOPPED } kind;
+    enum { EVENT_TICK, EVENT_MESSAGE, EVENT_STOPPED, EVENT_CONDITION } kind;
     uint64_t now_ms;   /* the only clock that a role sees; it may drift or jump */
     struct peer from;  /* EVENT_MESSAGE */
     byte_span payload; /* EVENT_MESSAGE: as it came, unchecked */
-    uint64_t copy;     /* EVENT_STOPPED: its workload is dead */
+    uint64_t copy;     /* EVENT_STOPPED: its workload is dead. EVENT_CONDITION: whose */
+    const wire_condition *condition; /* EVENT_CONDITION: the latest; it may repeat or skip some */
 };
 
 /* It may be lost, repeated or late. */
@@ -32,10 +33,16 @@ struct send {
     bool expects_answer;
 };
 
-/* Both are safe to repeat, and take effect in order. Every stop is answered by EVENT_STOPPED,
- * but only to the role that asked, and not to one made after it. */
+/* All are safe to repeat, and take effect in order. Every stop is answered by EVENT_STOPPED,
+ * but only to the role that asked, and not to one made after it. Every start of a copy with `work`
+ * is answered by EVENT_CONDITION, and so is each later change.
+ *
+ * The driver durably remembers that a job began and how it ended, and a repeated start only repeats
+ * the report. It remembers until WORKLOAD_FORGET, or until a role is made with no RECORD_HELD for
+ * the copy. A job that ends by itself before a stop reaches it is reported ENDED before
+ * EVENT_STOPPED. One that a stop cuts short has no result, and a later start runs it anew. */
 struct workload_order {
-    enum { WORKLOAD_START, WORKLOAD_STOP } kind;
+    enum { WORKLOAD_START, WORKLOAD_STOP, WORKLOAD_FORGET } kind;
     const wire_copy *copy;
 };
 

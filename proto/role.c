@@ -241,6 +241,10 @@ const struct effects *role_step(struct role *role, const struct event *event)
         if (role->has_started && role->kind->stopped)
             role->kind->stopped(role, event->copy);
         break;
+    case EVENT_CONDITION:
+        if (role->has_started && role->kind->condition)
+            role->kind->condition(role, event->copy, event->condition);
+        break;
     }
     for (size_t i = 0; i < role->to_self.count; i++)
         receive(role, peer_of(role->identity.id), role->to_self.items[i]);

@@ -24,8 +24,9 @@ struct role_kind {
     void (*receive_unwell)(struct role *role, const struct letter *letter);
     /* Must ask anew, through role_wake_at, for every tick that it still wants. */
     void (*tick)(struct role *role);
-    void (*stopped)(struct role *role, uint64_t copy);              /* optional */
-    void (*greeted)(struct role *role, const struct letter *hello); /* optional */
+    void (*stopped)(struct role *role, uint64_t copy);                              /* optional */
+    void (*greeted)(struct role *role, const struct letter *hello);                 /* optional */
+    void (*condition)(struct role *role, uint64_t copy, const wire_condition *now); /* optional */
     void (*charter_changed)(struct role *role);
     void (*finish_step)(struct role *role); /* optional */
     void (*free)(struct role *role);

@@ -12,6 +12,9 @@ enum { MAX_TENANT_TASKS = 100000 };
 /* And with these, the longest request for advice, and the longest batch. */
 enum { MAX_ADVISED_TASKS = 256, MAX_BATCH_TASKS = 256 };
 
+/* A node whose driver runs commands has this label, and a task with `work` needs it. */
+#define COMMANDS_LABEL "colloc/runs=commands"
+
 /* What is wrong with it, as the end of a sentence that starts with the task; or NULL. */
 const char *spec_fault(const wire_spec *spec, const struct charter *charter);
 bool specs_are_valid(wire_spec *const *specs, size_t count, const struct charter *charter);
