@@ -5,6 +5,7 @@
 #include "core/jobs/response.h"
 #include "formats/jobs_result.h"
 #include "formats/links.h"
+#include "formats/output.h"
 
 void sim_jobs_add_options(struct command_line *line, struct sim_jobs *jobs)
 {
@@ -57,6 +58,15 @@ static bool read_links(struct sim_jobs *jobs, struct inventory *inventory, struc
     return done;
 }
 
+static bool check_out(const struct sim_jobs *jobs, const char *out, struct error *error)
+{
+    const char *const inputs[] = {jobs->links_path, jobs->job_links_path, NULL};
+    if (!out || output_check((struct output){out, result_files}, inputs, error))
+        return true;
+    error_prefix(error, "--out");
+    return false;
+}
+
 static bool has_jobs(const struct inventory *inventory)
 {
     for (size_t t = 0; t < inventory->cluster.task_count; t++)
@@ -89,7 +99,8 @@ bool sim_jobs_prepare(struct sim_jobs *jobs, struct run *run, const struct comma
                             : arena_format(&inventory->arena, "job %s is not uniform",
                                            text_quoted(inventory->tasks[uneven].job).text);
     return check_options(run, line, cause, error) && check_size(jobs, inventory, cause, error) &&
-           (!jobs->links_path || read_links(jobs, inventory, error));
+           (!jobs->links_path ||
+            (check_out(jobs, run->out, error) && read_links(jobs, inventory, error)));
 }
 
 struct history sim_jobs_play(struct sim_jobs *jobs, const struct run *run,

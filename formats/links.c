@@ -15,6 +15,7 @@ struct reader {
     size_t columns[COLUMN_COUNT];
     VEC(size_t) lines;       /* of the links so far */
     struct id_index by_ends; /* of job links */
+    bool noted_empty_price;
 };
 
 struct layout {
@@ -56,11 +57,24 @@ static bool check_new(const struct reader *reader, const struct sheet *sheet, ui
                        reader->lines.items[rival], advice);
 }
 
+/* Among real prices, a free link is more likely a gap than a choice. */
+static void note_empty_price(struct reader *reader, const struct sheet *sheet)
+{
+    const size_t column = reader->columns[PRICE];
+    if (column != NO_COLUMN && !*sheet_cell(sheet, column) && !reader->noted_empty_price) {
+        reader->noted_empty_price = true;
+        vec_push(&reader->inventory->notes,
+                 arena_format(&reader->inventory->arena, "%s:%zu: an empty price counts as 0",
+                              sheet->path, sheet->line));
+    }
+}
+
 static bool read_link(struct sheet *sheet, void *context, struct error *error)
 {
     struct reader *reader = context;
     const size_t *columns = reader->columns;
     struct link link = {.capacity_milli = MAX_QUANTITY_MILLI};
+    note_empty_price(reader, sheet);
     return read_ends(reader, sheet, &reader->inventory->node_names, &link.from, &link.to, error) &&
            cell_quantity(sheet, columns[AMOUNT], &link.capacity_milli, error) &&
            cell_money(sheet, columns[PRICE], &link.price_micro, error) &&

@@ -1,5 +1,6 @@
-/* A binary for each task on each node that could take it, and one for each node in use. With links,
- * one for each job link on each way of each hosting link, and one for each hosting link in use. */
+/* A binary for each node in use, and then one for each whole load if those are few, or else one for
+ * each task on each node. With links, also one for each job link on each way of each hosting link,
+ * and one for each hosting link in use. */
 #include "planner/exact/programme.h"
 
 #include "core/staying.h"
@@ -62,42 +63,94 @@ static void single_out_nodes(struct programme *programme)
     }
 }
 
-/* Nodes of one kind can be renumbered in the order of their heaviest tasks. So they come into use
- * in order, and the one of rank k needs none of the k heaviest tasks. */
-static bool add_columns(struct programme *programme)
+/* Nodes of one kind come into use in order, and no more of them than could be of use. */
+static void add_uses(struct programme *programme)
 {
     const struct cluster *cluster = programme->cluster;
     const struct exact_optimum *best = &programme->search->best;
+    struct {
+        size_t count;
+        int column;
+    } *so_far = alloc_zeroed(programme->kinds.count, sizeof *so_far);
+    for (uint32_t n = 0; n < cluster->machine_count; n++) {
+        __auto_type kind = &so_far[programme->kinds.of_machine[n]];
+        const int64_t price_micro = cluster->machines[n].price_micro;
+        if (++kind->count > cluster->task_count ||
+            (best->placement && (int128)price_micro * kind->count >= best->cost_micro))
+            continue;
+        programme->uses[n] = add_purchase(programme, price_micro);
+        if (kind->column) {
+            add_term(programme, programme->uses[n], 1);
+            add_term(programme, kind->column, -1);
+            end_row(programme, GLP_UP, 0);
+        }
+        kind->column = programme->uses[n];
+    }
+    free(so_far);
+}
+
+static bool list_loads(struct programme *programme)
+{
+    const struct cluster *cluster = programme->cluster;
+    bool are_few = !programme->search->graphs && !cluster->together;
+    bool *is_listed = alloc_zeroed(programme->kinds.count, sizeof *is_listed);
+    for (uint32_t n = 0; n < cluster->machine_count && are_few; n++) {
+        if (programme->uses[n] && !is_listed[programme->kinds.of_machine[n]])
+            are_few = loads_add(&programme->loads, cluster, n);
+        is_listed[programme->kinds.of_machine[n]] = true;
+    }
+    free(is_listed);
+    return are_few;
+}
+
+/* Each task is in some load, and each load has a node of its kind. */
+static void add_loads(struct programme *programme)
+{
+    const struct cluster *cluster = programme->cluster;
+    const uint32_t *kind_of = programme->kinds.of_machine;
+    const int first_task_row = glp_get_num_rows(programme->problem) + 1;
+    for (size_t t = 0; t < cluster->task_count; t++)
+        end_row(programme, GLP_LO, 1);
+    const int first_kind_row = glp_get_num_rows(programme->problem) + 1;
+    for (size_t kind = 0; kind < programme->kinds.count; kind++) {
+        for (size_t n = 0; n < cluster->machine_count; n++)
+            add_term(programme, programme->uses[n], kind_of[n] == kind ? -1 : 0);
+        end_row(programme, GLP_UP, 0);
+    }
+    programme->first_load = glp_get_num_cols(programme->problem) + 1;
+    int rows[OPTIMUM_MAX_TASKS + 2];
+    double ones[COUNT_OF(rows)];
+    for (size_t i = 0; i < COUNT_OF(ones); i++)
+        ones[i] = 1;
+    VEC_EACH(load, &programme->loads.all) {
+        rows[1] = first_kind_row + (int)kind_of[load->node];
+        for (size_t i = 0; i < load->count; i++)
+            rows[2 + i] = first_task_row + (int)programme->loads.tasks.items[load->first + i];
+        glp_set_mat_col(programme->problem, add_binary(programme), (int)load->count + 1, rows,
+                        ones);
+    }
+}
+
+/* Nodes of one kind can be renumbered in the order of their heaviest tasks, so the one of rank k
+ * needs none of the k heaviest. */
+static bool add_hosts(struct programme *programme)
+{
+    const struct cluster *cluster = programme->cluster;
     task_list tasks = {0};
     for (size_t t = 0; t < cluster->task_count; t++)
         vec_push(&tasks, &cluster->tasks[t]);
     tasks_sort_heaviest_first(tasks.items, tasks.count);
-    struct {
-        size_t rank;
-        int column;
-    } *last = alloc_zeroed(programme->kinds.count, sizeof *last);
-
+    size_t *ranks = alloc_zeroed(programme->kinds.count, sizeof *ranks);
     for (uint32_t n = 0; n < cluster->machine_count; n++) {
+        if (!programme->uses[n] || glp_get_num_cols(programme->problem) > MAX_COLUMNS)
+            continue;
         const struct snapshot empty =
             snapshot_empty(&cluster->machines[n], n, cluster->resource_count);
-        __auto_type previous = &last[programme->kinds.of_machine[n]];
-        const size_t rank = previous->rank++;
-        const int128 least_micro = (int128)cluster->machines[n].price_micro * (rank + 1);
-        if (rank >= tasks.count || (best->placement && least_micro >= best->cost_micro) ||
-            glp_get_num_cols(programme->problem) > MAX_COLUMNS)
-            continue;
-        programme->uses[n] = add_purchase(programme, cluster->machines[n].price_micro);
-        if (previous->column) {
-            add_term(programme, programme->uses[n], 1);
-            add_term(programme, previous->column, -1);
-            end_row(programme, GLP_UP, 0);
-        }
-        previous->column = programme->uses[n];
-        for (size_t i = rank; i < tasks.count; i++)
+        for (size_t i = ranks[programme->kinds.of_machine[n]]++; i < tasks.count; i++)
             if (task_may_end_on(&empty, tasks.items[i], cluster->homes[tasks.items[i]->id]))
                 *host_column(programme, tasks.items[i]->id, n) = add_binary(programme);
     }
-    free(last);
+    free(ranks);
     vec_free(&tasks);
     return glp_get_num_cols(programme->problem) <= MAX_COLUMNS;
 }
@@ -232,6 +285,21 @@ static bool add_links(struct programme *programme)
     return true;
 }
 
+static bool add_single_tasks(struct programme *programme)
+{
+    const struct cluster *cluster = programme->cluster;
+    if (!add_hosts(programme) || (programme->search->graphs && !add_links(programme)))
+        return false;
+    for (size_t n = 0; n < cluster->machine_count; n++)
+        if (programme->uses[n])
+            add_room_rows(programme, n);
+    struct id_index groups_done = {0};
+    for (uint32_t t = 0; t < cluster->task_count; t++)
+        add_task_rows(programme, t, &groups_done);
+    id_index_free(&groups_done);
+    return true;
+}
+
 static void set_objective(struct programme *programme)
 {
     int64_t dearest_micro = 1;
@@ -255,15 +323,11 @@ bool programme_build(struct programme *programme, const struct optimum_search *s
     vec_push(&programme->row_columns, 0);
     vec_push(&programme->row_values, 0);
     single_out_nodes(programme);
-    if (!add_columns(programme) || (search->graphs && !add_links(programme)))
+    add_uses(programme);
+    if (list_loads(programme))
+        add_loads(programme);
+    else if (!add_single_tasks(programme))
         return false;
-    for (size_t n = 0; n < cluster->machine_count; n++)
-        if (programme->uses[n])
-            add_room_rows(programme, n);
-    struct id_index groups_done = {0};
-    for (uint32_t t = 0; t < cluster->task_count; t++)
-        add_task_rows(programme, t, &groups_done);
-    id_index_free(&groups_done);
     set_objective(programme);
     return true;
 }
@@ -273,6 +337,7 @@ void programme_free(struct programme *programme)
     free(programme->kinds.of_machine);
     free(programme->uses);
     free(programme->hosts);
+    loads_free(&programme->loads);
     vec_free(&programme->purchases);
     vec_free(&programme->row_columns);
     vec_free(&programme->row_values);
@@ -290,8 +355,31 @@ void programme_demand_saving(struct programme *programme)
     end_row(programme, GLP_UP, 1 - (double)unit_micro / best + slack);
 }
 
+/* The loads of a kind come in a row, and take its nodes in order. A task that is in several stays
+ * with the last. */
+static void read_loads(const struct programme *programme, uint32_t *placement)
+{
+    const struct loads *loads = &programme->loads;
+    const uint32_t *kind_of = programme->kinds.of_machine;
+    uint32_t node = NO_NODE;
+    for (size_t i = 0; i < loads->all.count; i++) {
+        const struct load *load = &loads->all.items[i];
+        if (glp_mip_col_val(programme->problem, programme->first_load + (int)i) < 0.5)
+            continue;
+        node = node != NO_NODE && kind_of[node] == kind_of[load->node] ? node + 1 : load->node;
+        while (kind_of[node] != kind_of[load->node])
+            node++;
+        for (size_t k = 0; k < load->count; k++)
+            placement[loads->tasks.items[load->first + k]] = node;
+    }
+}
+
 void programme_read(const struct programme *programme, uint32_t *placement)
 {
+    if (programme->first_load) {
+        read_loads(programme, placement);
+        return;
+    }
     for (size_t t = 0; t < programme->cluster->task_count; t++) {
         for (uint32_t n = 0; n < programme->cluster->machine_count; n++) {
             const int column = *host_column(programme, t, n);

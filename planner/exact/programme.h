@@ -3,6 +3,7 @@
 
 #include <glpk.h>
 
+#include "planner/exact/loads.h"
 #include "planner/exact/search.h"
 #include "planner/kinds.h"
 
@@ -18,6 +19,8 @@ struct programme {
     struct kinds kinds;
     glp_prob *problem; /* glpk_guarded frees it */
     int *uses, *hosts; /* columns, or 0: for each node, and for each task on each node */
+    struct loads loads;
+    int first_load; /* the column of the first, or 0 if tasks are placed one by one */
     VEC(struct purchase) purchases;
     VEC(int) row_columns; /* of the row being built */
     VEC(double) row_values;

@@ -35,7 +35,7 @@ static bool find_solution(struct solving *solving)
     glp_iocp settings;
     glp_init_iocp(&settings);
     settings.presolve = GLP_ON;
-    settings.br_tech = GLP_BR_FFV; /* node by node, heaviest task first */
+    settings.br_tech = GLP_BR_FFV; /* which nodes to use comes first */
     settings.bt_tech = GLP_BT_DFS;
     settings.tm_lim = milliseconds_left(solving->search);
     settings.cb_func = watch_tree;

@@ -11,7 +11,8 @@ TestSuite(live_jobs, .timeout = 120, .init = live_enter, .fini = live_leave);
 
 #define EXAMPLES COLLOC_SOURCE "/examples/games/"
 #define GAME(name) "--nodes=" EXAMPLES name "/nodes.csv", "--tasks=" EXAMPLES name "/tasks.csv"
-#define RING_LINKS "--links=" EXAMPLES "ring/links.csv", "--job-links=" EXAMPLES "ring/job-links.csv"
+#define RING_LINKS                                                                                 \
+    "--links=" EXAMPLES "ring/links.csv", "--job-links=" EXAMPLES "ring/job-links.csv"
 #define LINKS "--links", "links.csv", "--job-links", "job-links.csv"
 
 static void expect_end(struct finished finished, int status, const char *reason)
@@ -46,7 +47,8 @@ Test(games, those_of_figure_2_cycle_at_the_costs_in_the_paper)
     expect_end(colloc("sim", GAME("ring"), RING_LINKS, "--out=out"), 1, "cycle");
     cr_assert_eq(figure("total_cost"), 5);
     expect_exit(colloc("report", "out"), 0, "");
-    expect_exit(colloc("sim", GAME("ring"), RING_LINKS, "--runs=20"), 1, "20 runs ended in a cycle");
+    expect_exit(colloc("sim", GAME("ring"), RING_LINKS, "--runs=20"), 1,
+                "20 runs ended in a cycle");
 }
 
 /* Of all valid placements, which must be `valid_count`, those from which no job gains even 1%. */
@@ -59,8 +61,9 @@ static size_t count_equilibria(const char *nodes, const char *tasks, const char 
     const struct cluster *cluster = &inventory.cluster;
     cluster_weigh(&inventory.cluster, WEIGHT_SUM);
     struct graphs graphs = inventory_graphs(&inventory);
-    cr_assert(!links || (links_read(&graphs, &inventory, links, &error) &&
-                         job_links_read(&graphs, &inventory, EXAMPLES "ring/job-links.csv", &error)));
+    cr_assert(!links ||
+              (links_read(&graphs, &inventory, links, &error) &&
+               job_links_read(&graphs, &inventory, EXAMPLES "ring/job-links.csv", &error)));
     uint32_t placement[SMALL_TASKS] = {0};
     size_t equilibrium_count = 0;
     do {
@@ -103,7 +106,9 @@ Test(games, figure_4a_is_stable_at_three_halves_unless_a_node_is_spare)
 {
     expect_stable(colloc("sim", GAME("equal-nodes"), MEASURED), 1.5);
     scratch_write("nodes.csv", "name,cpu,count\nn,1500,4\n");
-    expect_exit(colloc("sim", "--nodes=nodes.csv", "--tasks=" EXAMPLES "equal-nodes/tasks.csv", MEASURED), 0, "");
+    expect_exit(
+        colloc("sim", "--nodes=nodes.csv", "--tasks=" EXAMPLES "equal-nodes/tasks.csv", MEASURED),
+        0, "");
     expect_in(scratch_read("out/moves.csv"), ",1,replace,large-");
     cr_assert_eq(figure("ratio"), 1);
 }
@@ -191,7 +196,9 @@ Test(live_jobs, a_job_takes_distinct_nodes)
     live_add("node", "n2", "9");
     live_add("tenant", "web", NULL);
     const char *config = live_config("web");
-    expect_exit(colloc("submit", "--config", config, "--name=a", "--count=3", "--cpu=1", "--job", "--no-wait"), 0, "");
+    expect_exit(colloc("submit", "--config", config, "--name=a", "--count=3", "--cpu=1", "--job",
+                       "--no-wait"),
+                0, "");
     scratch_write("tasks.csv", "name,cpu,count,job\nb,1,2,train\n");
     colloc_ok("submit", "--config", config, "--tasks=tasks.csv", "--wait=60");
     /* The third copy of the first job has nowhere to go. */
@@ -226,11 +233,13 @@ Test(games, a_bad_links_file_is_refused_with_its_line)
     static const char *const cases[][3] = {
         {"from,to\na,b\na,z\n", good_job, "links.csv:3: column to: \"z\" is not a node"},
         {"from,to\na,a\n", good_job, "links.csv:2: column to: \"a\" is also its `from`"},
-        {"from,to\na,b\n\nb,a\n", good_job, "links.csv:4: column to: \"a\" is already linked to \"b\" on line 2"},
+        {"from,to\na,b\n\nb,a\n", good_job,
+         "links.csv:4: column to: \"a\" is already linked to \"b\" on line 2"},
         {"from,to,capacity\na,b,-1\n", good_job, "links.csv:2: column capacity"},
         {"from,to,price\na,b,cheap\n", good_job, "links.csv:2: column price"},
         {"from,to,directed\na,b,maybe\n", good_job, "links.csv:2: column directed"},
-        {"from,to,bandwidth\na,b,10\n", good_job, "links.csv:1: column \"bandwidth\" holds numbers"},
+        {"from,to,bandwidth\na,b,10\n", good_job,
+         "links.csv:1: column \"bandwidth\" holds numbers"},
         {"from,target\na,b\n", good_job, "links.csv:1: has no column to"},
         {good, "from,to\nx,a\n", "job-links.csv:2: column to: \"a\" is not a task"},
         {good, "from,to\nx,solo\n", "job-links.csv:2: column to: \"solo\" is not in a job with"},
@@ -250,16 +259,22 @@ Test(games, each_generated_shape_has_its_links_and_embeds_in_itself)
     static const struct {
         const char *shape, *size;
         double link_count;
-    } cases[] = {{"ring", "7", 7},   {"mesh", "12", 17},     {"mesh", "2x6", 16},
-                 {"tree", "10", 9},  {"hypercube", "16", 32}};
+    } cases[] = {{"ring", "7", 7},
+                 {"mesh", "12", 17},
+                 {"mesh", "2x6", 16},
+                 {"tree", "10", 9},
+                 {"hypercube", "16", 32}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const json_t *made = scratch_json(colloc("generate", cases[i].shape, "--size", cases[i].size,
-                                                 "--job-shape", cases[i].shape, "--job-size",
-                                                 cases[i].size, "--jobs=1", "--out=.", "--json").out);
+        const json_t *made = scratch_json(
+            colloc("generate", cases[i].shape, "--size", cases[i].size, "--job-shape",
+                   cases[i].shape, "--job-size", cases[i].size, "--jobs=1", "--out=.", "--json")
+                .out);
         cr_assert_eq(live_number(made, "links"), cases[i].link_count);
         expect_end(colloc("sim", HERE, LINKS), 0, "equilibrium");
         cr_assert_eq((double)json_array_size(field("links")), cases[i].link_count);
     }
-    expect_exit(colloc("generate", "hypercube", "--size=12", "--jobs=1", "--out=."), 2, "power of two");
-    expect_exit(colloc("generate", "ring", "--size=5", "--bins=1", "--out=."), 2, "--bins: is not for");
+    expect_exit(colloc("generate", "hypercube", "--size=12", "--jobs=1", "--out=."), 2,
+                "power of two");
+    expect_exit(colloc("generate", "ring", "--size=5", "--bins=1", "--out=."), 2,
+                "--bins: is not for");
 }

@@ -193,7 +193,8 @@ Test(jobs, play_is_safe_and_ends_in_a_true_equilibrium_or_a_true_cycle)
         replay(&game, &play, seed);
         cycles += play.history.stop_reason == STOP_CYCLE;
         if (are_all_embedded(&game, &play)) {
-            cr_assert(oracle_is_valid(&game.pool.cluster, &game.graphs, game.pool.homes), WITH_SEED);
+            cr_assert(oracle_is_valid(&game.pool.cluster, &game.graphs, game.pool.homes),
+                      WITH_SEED);
             if (play.history.stop_reason != STOP_CYCLE)
                 expect_no_job_gains(&game, seed);
         }
@@ -248,8 +249,9 @@ Test(jobs, the_optimum_with_links_agrees_with_exhaustion)
             struct optimum_search search = {cluster, clock_now_seconds() + 100, NULL, &game.graphs};
             cr_assert(optimum_mip_solve(&search), WITH_SEED);
             const double least = least_total_cost(cluster, &game.graphs);
-            cr_assert(search.best.placement ? fabs(least - (double)search.best.cost_micro) < rounding
-                                            : isinf(least),
+            cr_assert(search.best.placement
+                          ? fabs(least - (double)search.best.cost_micro) < rounding
+                          : isinf(least),
                       WITH_SEED);
             free(search.best.placement);
         }

@@ -39,6 +39,11 @@ Test(optimum, the_integer_programme_alone_agrees_with_brute_force)
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
         struct small_pool pool;
         draw(&pool, seed);
+        /* Groups of one change nothing, but have tasks placed one by one. */
+        struct membership alone[SMALL_TASKS];
+        for (uint32_t t = 0; t < SMALL_TASKS; t++)
+            alone[t] = (struct membership){t, NO_TASK};
+        pool.cluster.together = seed % 5 < 2 ? alone : NULL;
         struct optimum_search search = {&pool.cluster, clock_now_seconds() + 100};
         cr_assert(optimum_mip_solve(&search), "COLLOC_SEED=%" PRIu64, seed);
         expect_brute_force(&pool.cluster, search.best, seed);
@@ -81,6 +86,7 @@ Test(optimum, an_overload_too_small_for_doubles_is_seen)
 {
     struct small_pool pool;
     pair_up(&pool, MAX_QUANTITY_MILLI, MAX_QUANTITY_MILLI / 2, MAX_QUANTITY_MILLI / 2);
+    pool.cluster.together = (struct membership[]){{0, NO_TASK}, {1, NO_TASK}};
     cr_assert_eq(programme_cost_micro(&pool.cluster), 3);
     pool.tasks[1].demand_milli[0]++;
     cr_assert_eq(programme_cost_micro(&pool.cluster), 7);
