@@ -30,10 +30,11 @@ static int add_purchase(struct programme *programme, int64_t price_micro)
     return column;
 }
 
-/* Adds to the row being built, unless there is no such column. */
+/* Adds to the row being built, unless there is no such column. A share too small to pivot on is
+ * left out, which only loosens its row. */
 static void add_term(struct programme *programme, int column, double value)
 {
-    if (column && value != 0) {
+    if (column && (value < 0 || value >= slack)) {
         vec_push(&programme->row_columns, column);
         vec_push(&programme->row_values, value);
     }
@@ -343,14 +344,17 @@ void programme_free(struct programme *programme)
     vec_free(&programme->row_values);
 }
 
-/* Every cost is a multiple of what divides every price. */
+/* Every cost is a multiple of what divides every price. What alone costs too much is ruled out. */
 void programme_demand_saving(struct programme *programme)
 {
     const double best = (double)programme->search->best.cost_micro;
     int64_t unit_micro = 0;
     VEC_EACH(purchase, &programme->purchases) {
         unit_micro = common_divisor(unit_micro, purchase->price_micro);
-        add_term(programme, purchase->column, (double)purchase->price_micro / best);
+        if (purchase->price_micro >= programme->search->best.cost_micro)
+            glp_set_col_bnds(programme->problem, purchase->column, GLP_FX, 0, 0);
+        else
+            add_term(programme, purchase->column, (double)purchase->price_micro / best);
     }
     end_row(programme, GLP_UP, 1 - (double)unit_micro / best + slack);
 }

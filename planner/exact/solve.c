@@ -29,12 +29,26 @@ static int milliseconds_left(const struct optimum_search *search)
     return (int)MAX(1, MIN(left_ms, INT_MAX - 1));
 }
 
-/* Stops at the first solution, and returns whether there was one. */
+static bool solve_relaxation(struct solving *solving)
+{
+    glp_smcp settings;
+    glp_init_smcp(&settings);
+    settings.meth = GLP_DUALP;
+    settings.tm_lim = milliseconds_left(solving->search);
+    if (glp_simplex(solving->programme.problem, &settings) != 0)
+        return false;
+    solving->is_exhausted = glp_get_status(solving->programme.problem) == GLP_NOFEAS;
+    return glp_get_status(solving->programme.problem) == GLP_OPT;
+}
+
+/* Stops at the first solution, and returns whether there was one. The presolver stays off: where
+ * prices differ by many powers of ten, it gives answers that break a row of ones. */
 static bool find_solution(struct solving *solving)
 {
+    if (!solve_relaxation(solving))
+        return false;
     glp_iocp settings;
     glp_init_iocp(&settings);
-    settings.presolve = GLP_ON;
     settings.br_tech = GLP_BR_FFV; /* which nodes to use comes first */
     settings.bt_tech = GLP_BT_DFS;
     settings.tm_lim = milliseconds_left(solving->search);
@@ -42,7 +56,7 @@ static bool find_solution(struct solving *solving)
     settings.cb_info = solving->search;
     const int outcome = glp_intopt(solving->programme.problem, &settings);
     const int status = glp_mip_status(solving->programme.problem);
-    solving->is_exhausted = outcome == GLP_ENOPFS || (outcome == 0 && status == GLP_NOFEAS);
+    solving->is_exhausted = outcome == 0 && status == GLP_NOFEAS;
     return status == GLP_OPT || status == GLP_FEAS;
 }
 
