@@ -33,21 +33,31 @@ static void expect_brute_force(const struct cluster *cluster, struct exact_optim
     free(found.placement);
 }
 
+static void expect_programme_to_agree(uint64_t seed)
+{
+    struct small_pool pool;
+    draw(&pool, seed);
+    /* Groups of one change nothing, but have tasks placed one by one. */
+    struct membership alone[SMALL_TASKS];
+    for (uint32_t t = 0; t < SMALL_TASKS; t++)
+        alone[t] = (struct membership){t, NO_TASK};
+    pool.cluster.together = seed % 5 < 2 ? alone : NULL;
+    struct optimum_search search = {&pool.cluster, clock_now_seconds() + 100};
+    cr_assert(optimum_mip_solve(&search), "COLLOC_SEED=%" PRIu64, seed);
+    expect_brute_force(&pool.cluster, search.best, seed);
+}
+
 Test(optimum, the_integer_programme_alone_agrees_with_brute_force)
 {
     const struct seeds seeds = test_seeds(600);
-    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct small_pool pool;
-        draw(&pool, seed);
-        /* Groups of one change nothing, but have tasks placed one by one. */
-        struct membership alone[SMALL_TASKS];
-        for (uint32_t t = 0; t < SMALL_TASKS; t++)
-            alone[t] = (struct membership){t, NO_TASK};
-        pool.cluster.together = seed % 5 < 2 ? alone : NULL;
-        struct optimum_search search = {&pool.cluster, clock_now_seconds() + 100};
-        cr_assert(optimum_mip_solve(&search), "COLLOC_SEED=%" PRIu64, seed);
-        expect_brute_force(&pool.cluster, search.best, seed);
-    }
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++)
+        expect_programme_to_agree(seed);
+}
+
+Test(optimum, prices_of_very_different_size_do_not_stall_it)
+{
+    expect_programme_to_agree(33);
+    expect_programme_to_agree(15831);
 }
 
 Test(optimum, agrees_with_brute_force)
