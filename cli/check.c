@@ -3,9 +3,10 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/failure_domains.h"
 #include "cli/source.h"
 #include "cli/table.h"
-#include "formats/result_read.h"
+#include "planner/failover_lp.h"
 
 enum { MOST_SHOWN = 10 };
 
@@ -33,6 +34,19 @@ static bool load_fresh(struct request *request, struct error *error)
     if (strncmp(error->message, "--", 2) == 0)
         error_prefix(error, "with the plan's options");
     return false;
+}
+
+/* Without its zones, a plan for the loss of a zone would pass as one for the loss of a node. */
+static bool check_zones(const struct request *request, struct error *error)
+{
+    if (!request->saved.failover.is_by_zone || !request->saved.failover.is_safe)
+        return true;
+    struct lineup lineup = lineup_of(&request->fresh);
+    const bool has_zones = domain_check_zones(&lineup, request->source.nodes_path, error);
+    lineup_free(&lineup);
+    if (!has_zones)
+        error_prefix(error, "with the plan's options");
+    return has_zones;
 }
 
 static void add_failures(struct table *table, const json_t *document)
@@ -85,6 +99,12 @@ static void print_table(const json_t *document)
         table_cell(&table, "%s -> %s", figure_of(document, "cost_before").text,
                    figure_of(document, "cost").text);
     }
+    const json_t *failover = json_object_get(document, "failover");
+    if (json_is_object(failover)) {
+        table_cell(&table, "Failover");
+        table_cell(&table, "%s",
+                   domain_verdict_text(&table.arena, failover, text_of(failover, "domain")));
+    }
     add_failures(&table, document);
     table_print(&table);
 }
@@ -111,7 +131,14 @@ static bool check_answer(const json_t *document, struct error *error)
             return error_set(error, ERROR_ANSWER_IS_NO, DOES_NOT_HOLD "at its end, task %s %s",
                              text_quoted(text_of(broken, "task")).text, text_of(broken, "rule"));
     }
-    return true;
+    const json_t *failover = json_object_get(document, "failover");
+    if (!json_is_object(failover) || domain_is_safe(failover))
+        return true;
+    struct arena arena = {0};
+    error_format(error, ERROR_ANSWER_IS_NO, DOES_NOT_HOLD "at its end, %s",
+                 domain_danger_text(&arena, failover));
+    arena_free(&arena);
+    return false;
 }
 
 bool command_check(struct command_line *line, struct error *error)
@@ -121,9 +148,9 @@ bool command_check(struct command_line *line, struct error *error)
     source_add_options(line, &request.source, &request.json);
     bool done = options_parse(line, error) &&
                 saved_plan_read(&request.saved, request.folder, error) &&
-                load_fresh(&request, error);
+                load_fresh(&request, error) && check_zones(&request, error);
     if (done) {
-        json_t *document = check_document(&request.saved.result, &request.fresh);
+        json_t *document = check_document(&request.saved, &request.fresh, failover_lp_refutes);
         document_print(document, request.json, print_table);
         done = check_answer(document, error);
         json_decref(document);

@@ -109,7 +109,7 @@ static void print_notes(const json_t *notes)
 static bool write_script(struct request *request, struct error *error)
 {
     const struct wave_limits limits = {(uint32_t)request->per_wave, (uint32_t)request->per_node};
-    json_t *document = export_document(&request->saved.result, request->platform, limits, error);
+    json_t *document = export_document(&request->saved, request->platform, limits, error);
     const bool done = document && (!request->out ||
                                    output_file_write(request->out, print_script, document, error));
     if (done) {

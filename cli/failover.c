@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/failure_domains.h"
 #include "cli/mend.h"
@@ -82,16 +81,25 @@ static const char *proof_text(struct arena *arena, const json_t *answer)
                                       : texts[proof];
 }
 
+/* Only amounts of bytes get large, and what is left of a real node's is never a round number. */
+static const char *amount_text(struct arena *arena, double amount)
+{
+    const bool is_gibi = amount >= 1 << 30;
+    if (amount >= 1 << 26)
+        return arena_format(arena, "%.1f%s", amount / (is_gibi ? 1 << 30 : 1 << 20),
+                            is_gibi ? "Gi" : "Mi");
+    return arena_text(arena, quantity_text(llround(amount * 1000)).text);
+}
+
 static const char *room_text(struct arena *arena, json_t *room)
 {
     const char *text = "", *resource = NULL;
     const json_t *amount = NULL;
     json_object_foreach(room, resource, amount)
     {
-        const double milli = json_number_value(amount) * 1000;
+        const double left = json_number_value(amount);
         text = arena_format(arena, "%s%s%s %s%s", text, *text ? ", " : "", resource,
-                            milli < 0 ? "short by " : "",
-                            quantity_text(llround(fmin(fabs(milli), 0x1p62))).text);
+                            left < 0 ? "short by " : "", amount_text(arena, fabs(left)));
     }
     return text;
 }
@@ -110,15 +118,12 @@ static void print_answer(const json_t *answer, const char *domain)
     struct arena *arena = &table.arena;
     const json_t *worst = json_object_get(answer, "worst_failure");
     const json_t *stranded = json_object_get(answer, "stranded_tasks");
-    const char *verdict = text_of(answer, "verdict");
-    add_row(&table, "Verdict",
-            arena_format(arena, "%s for the loss of %s", verdict,
-                         counted(arena, count_of(answer, "failures"), domain)));
+    add_row(&table, "Verdict", domain_verdict_text(arena, answer, domain));
     add_row(&table, "Proof", proof_text(arena, answer));
     add_row(&table,
-            json_array_size(stranded)      ? "Failed nodes"
-            : strcmp(verdict, "safe") == 0 ? "Worst failure"
-                                           : "Not settled",
+            json_array_size(stranded) ? "Failed nodes"
+            : domain_is_safe(answer)  ? "Worst failure"
+                                      : "Not settled",
             listed(arena, json_object_get(worst, "nodes")));
     add_row(&table, "Zones", listed(arena, json_object_get(worst, "zones")));
     add_row(&table, "To restart", counted(arena, count_of(worst, "restarts"), "task"));
@@ -191,19 +196,17 @@ static size_t note_unplaced(const struct inventory *inventory)
     return count;
 }
 
-static bool check_verdict(const json_t *document, const char *domain, struct error *error)
+static bool check_verdict(const json_t *document, struct error *error)
 {
-    const json_t *stranded = json_array_get(json_object_get(document, "stranded_tasks"), 0);
-    if (strcmp(text_of(document, "verdict"), failover_verdict_name(FAILOVER_SAFE)) == 0)
+    if (domain_is_safe(document))
         return true;
-    const size_t failures = count_of(document, "failures");
-    if (stranded)
+    if (!json_array_size(json_object_get(document, "stranded_tasks")))
         return error_set(error, ERROR_ANSWER_IS_NO,
-                         "not safe: the loss of %zu %s%s can leave task %s without a node",
-                         failures, domain, failures == 1 ? "" : "s",
-                         text_quoted(text_of(stranded, "task")).text);
-    return error_set(error, ERROR_ANSWER_IS_NO,
-                     "neither safe nor unsafe was proved; a larger --effort may settle it");
+                         "neither safe nor unsafe was proved; a larger --effort may settle it");
+    struct arena arena = {0};
+    error_format(error, ERROR_ANSWER_IS_NO, "not safe: %s", domain_danger_text(&arena, document));
+    arena_free(&arena);
+    return false;
 }
 
 static bool answer(const struct request *request, const struct inventory *inventory,
@@ -236,7 +239,7 @@ static bool answer(const struct request *request, const struct inventory *invent
     document_set(document, "pinned_tasks", failover_list_pinned(inventory, &question));
     document_set(document, "seconds", document_seconds(clock_now_seconds() - started_seconds));
     document_print(document, request->json, print_document);
-    const bool is_safe = check_verdict(document, domain_name(request->domain), error);
+    const bool is_safe = check_verdict(document, error);
     json_decref(document);
     return is_safe;
 }

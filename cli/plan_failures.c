@@ -1,11 +1,7 @@
 #include "cli/plan_failures.h"
 
-#include "base/text.h"
 #include "cli/failure_domains.h"
-#include "cli/table.h"
 #include "formats/failover_result.h"
-
-enum { MOST_NAMED = 3 };
 
 void failures_add_options(struct command_line *line, struct failures_request *request)
 {
@@ -71,44 +67,17 @@ void failures_describe(json_t *document, const struct failures_request *request,
     document_set(document, "failover", described);
 }
 
-/* The first few of a list of names, or of entries that each have a `task`. */
-static const char *some_of(struct arena *arena, const char *noun, const json_t *list)
-{
-    const size_t count = json_array_size(list);
-    const char *text = arena_format(arena, "%s%s", noun, count == 1 ? "" : "s");
-    for (size_t i = 0; i < MIN(count, MOST_NAMED); i++) {
-        const json_t *entry = json_array_get(list, i);
-        const char *name =
-            json_is_string(entry) ? json_string_value(entry) : text_of(entry, "task");
-        text = arena_format(arena, "%s%s %s", text, i ? "," : "", text_quoted(name).text);
-    }
-    return count > MOST_NAMED ? arena_format(arena, "%s and %zu more", text, count - MOST_NAMED)
-                              : text;
-}
-
 bool failures_check_answer(const json_t *document, struct error *error)
 {
     const json_t *failover = json_object_get(document, "failover");
-    if (!failover ||
-        strcmp(text_of(failover, "verdict"), failover_verdict_name(FAILOVER_SAFE)) == 0)
+    if (!failover || domain_is_safe(failover))
         return true;
-    const json_t *worst = json_object_get(failover, "worst_failure");
-    const json_t *zones = json_object_get(worst, "zones");
-    const json_t *stranded = json_object_get(failover, "stranded_tasks");
     struct arena arena = {0};
-    const char *lost =
-        json_array_size(zones) == (size_t)json_integer_value(json_object_get(failover, "failures"))
-            ? some_of(&arena, "zone", zones)
-            : some_of(&arena, "node", json_object_get(worst, "nodes"));
-    if (json_array_size(stranded))
-        error_format(error, ERROR_ANSWER_IS_NO,
-                     "no safe plan was found: the loss of %s leaves %s without a node", lost,
-                     some_of(&arena, "task", stranded));
-    else
-        error_format(
-            error, ERROR_ANSWER_IS_NO,
-            "no plan was proved safe: it was not settled whether the tasks of %s can restart",
-            lost);
+    error_format(error, ERROR_ANSWER_IS_NO, "%s: %s",
+                 json_array_size(json_object_get(failover, "stranded_tasks"))
+                     ? "no safe plan was found"
+                     : "no plan was proved safe",
+                 domain_danger_text(&arena, failover));
     arena_free(&arena);
     return false;
 }

@@ -52,26 +52,38 @@ static int first_to_go(const void *first, const void *second)
     return COMPARE(b, a);
 }
 
+void reserve_thin_out(size_t count, bool (*does_without)(void *context, size_t first, size_t count),
+                      void *context)
+{
+    for (size_t first = 0, run = 1; first < count;) {
+        run = MIN(run, count - first);
+        if (does_without(context, first, run)) {
+            first += run;
+            run *= 2;
+        } else {
+            first += run == 1;
+            run = (run + 1) / 2;
+        }
+    }
+}
+
 struct release {
     struct failover_question question; /* about `nodes` */
     struct snapshot *nodes;            /* shallow copies; those that have gone are absent */
     const struct snapshot *originals;
+    VEC(struct snapshot *) idle; /* among `nodes`, with the first to go first */
 };
 
-/* All of them if the rest will do, and else each half in turn. So a pool with many empty nodes and
- * few spares takes few verdicts. */
-static void let_go(struct release *release, struct snapshot *const *idle, size_t count)
+static bool does_without(void *context, size_t first, size_t count)
 {
+    const struct release *release = context;
+    struct snapshot *const *idle = &release->idle.items[first];
     for (size_t i = 0; i < count; i++)
         *idle[i] = reserve_absent_node(idle[i]->resource_count);
-    if (count == 0 || reserve_verdict(&release->question) == FAILOVER_SAFE)
-        return;
-    for (size_t i = 0; i < count; i++)
+    const bool is_safe = reserve_verdict(&release->question) == FAILOVER_SAFE;
+    for (size_t i = 0; i < count && !is_safe; i++)
         *idle[i] = release->originals[idle[i] - release->nodes];
-    if (count > 1) {
-        let_go(release, idle, count / 2);
-        let_go(release, idle + count / 2, count - count / 2);
-    }
+    return is_safe;
 }
 
 static struct reserve measure(const struct failover_question *question)
@@ -93,15 +105,14 @@ struct reserve reserve_new(const struct failover_question *question)
     struct release release = {*question, alloc_zeroed(count, sizeof *release.nodes),
                               question->nodes};
     release.question.nodes = release.nodes;
-    VEC(struct snapshot *) idle = {0};
     for (size_t n = 0; n < count; n++) {
         release.nodes[n] = question->nodes[n];
         if (is_idle(&release.nodes[n]))
-            vec_push(&idle, &release.nodes[n]);
+            vec_push(&release.idle, &release.nodes[n]);
     }
-    if (idle.count && reserve.exposed.verdict == FAILOVER_SAFE) {
-        qsort(idle.items, idle.count, sizeof *idle.items, first_to_go);
-        let_go(&release, idle.items, idle.count);
+    if (release.idle.count && reserve.exposed.verdict == FAILOVER_SAFE) {
+        qsort(release.idle.items, release.idle.count, sizeof *release.idle.items, first_to_go);
+        reserve_thin_out(release.idle.count, does_without, &release);
     }
     for (uint32_t n = 0; n < count; n++) {
         if (is_idle(&release.nodes[n]))
@@ -109,7 +120,7 @@ struct reserve reserve_new(const struct failover_question *question)
         else if (is_idle(&question->nodes[n]))
             vec_push(&reserve.releasable, n);
     }
-    vec_free(&idle);
+    vec_free(&release.idle);
     free(release.nodes);
     return reserve;
 }

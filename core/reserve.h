@@ -17,6 +17,12 @@ struct snapshot reserve_absent_node(size_t resource_count);
 bool reserve_is_kept(const struct failover_question *before, const struct snapshot *after,
                      struct failover_answer *exposed);
 
+/* Lets go of as many of `count` things as can be spared, the first of them first. `does_without`
+ * lets a run of them go if the rest will do, and else changes nothing. Runs grow while they
+ * succeed, so many needless things take few questions. */
+void reserve_thin_out(size_t count, bool (*does_without)(void *context, size_t first, size_t count),
+                      void *context);
+
 struct reserve {
     uint32_t failures_held;         /* proved with every node on; at most those asked for */
     struct failover_answer exposed; /* for one more, if that is fewer; else just the verdict safe */

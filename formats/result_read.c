@@ -240,6 +240,27 @@ static bool release_nodes(const struct reader *reader, struct error *error)
     return true;
 }
 
+static bool field_is(const json_t *object, const char *key, const char *text)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+    return value && strcmp(value, text) == 0;
+}
+
+static bool read_failover(const struct reader *reader, struct error *error)
+{
+    struct saved_result *saved = reader->saved;
+    const json_t *failover = json_object_get(saved->document, "failover");
+    if (!failover)
+        return true;
+    const json_int_t failures = json_integer_value(json_object_get(failover, "failures"));
+    if (failures < 1 || failures > MAX_NODES)
+        return refuse_field(reader, "failover", error);
+    saved->failover = (struct saved_failover){
+        (uint32_t)failures, field_is(json_object_get(saved->document, "options"), "domain", "zone"),
+        field_is(failover, "verdict", "safe")};
+    return true;
+}
+
 /* As result.json prints it. */
 static struct number_text figure_text(const json_t *document, const char *key)
 {
@@ -275,8 +296,8 @@ bool saved_result_read(struct saved_result *saved, const char *folder, struct er
     const bool done = read_document(&reader, error) && read_options(&reader, error) &&
                       read_start(&reader, error) && read_moves(&reader, error) &&
                       result_replay(&saved->result, &saved->inventory, &saved->history, error) &&
-                      release_nodes(&reader, error) && compare_figures(&reader, error) &&
-                      compare_placement(&reader, error);
+                      release_nodes(&reader, error) && read_failover(&reader, error) &&
+                      compare_figures(&reader, error) && compare_placement(&reader, error);
     free(reader.homes);
     return done;
 }

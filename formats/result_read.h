@@ -8,6 +8,12 @@
 /* Ends a message about a file that is not as its command wrote it. */
 #define RESULT_EDITED "the folder was edited or damaged, so run its command again"
 
+/* What a run with --failures says of its end. */
+struct saved_failover {
+    uint32_t failures; /* zero if none were asked for */
+    bool is_by_zone, is_safe;
+};
+
 /* Its parts point at each other, so it must stay where it was read. */
 struct saved_result {
     json_t *document; /* result.json */
@@ -17,6 +23,7 @@ struct saved_result {
     enum weight_kind weight;
     struct history history; /* the steps of moves.csv, and nothing else */
     struct result result;   /* their replay; `released` is NULL unless `plan` wrote the folder */
+    struct saved_failover failover;
     struct arena arena;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/check/remainder.h"
+#include "formats/check/survival.h"
 #include "formats/inquiry.h"
 
 enum { MOST_LISTED = 1000 };
@@ -172,15 +173,20 @@ static void describe_counts(json_t *document, const struct comparison *compariso
     document_set(document, "tasks_recreated", document_count(comparison->pairing.recreated_count));
 }
 
-json_t *check_document(const struct result *plan, const struct inventory *fresh)
+json_t *check_document(const struct saved_result *plan, const struct inventory *fresh,
+                       restart_refuter *refuter)
 {
     struct arena arena = {0};
-    const struct comparison comparison = comparison_of(plan, fresh, &arena);
+    const struct comparison comparison = comparison_of(&plan->result, fresh, &arena);
     struct replay replay = best_replay(&comparison);
     size_t stranded_count = 0;
     json_t *stranded = describe_stranded(&comparison, &stranded_count);
     bool holds = !replay.reason && stranded_count == 0;
     json_t *broken = holds ? describe_broken_rules(&replay.inquiry, &holds) : json_array();
+    json_t *failover =
+        holds && plan->failover.is_safe
+            ? survival_describe(&comparison, replay.inquiry.homes, &plan->failover, refuter, &holds)
+            : json_null();
 
     const struct cluster *cluster = &fresh->cluster;
     json_t *document = document_new();
@@ -194,6 +200,7 @@ json_t *check_document(const struct result *plan, const struct inventory *fresh)
     document_set(document, "tasks_stranded", document_count(stranded_count));
     document_set(document, "stranded", stranded);
     document_set(document, "broken_rules", broken);
+    document_set(document, "failover", failover);
     inquiry_close(&replay.inquiry);
     arena_free(&arena);
     return document;

@@ -98,6 +98,19 @@ static void note_dangers(struct script *script)
     inquiry_close(&inquiry);
 }
 
+static void note_failover(struct script *script, const struct saved_failover *failover)
+{
+    const char *options = script_format(script, "--failures %u%s", (unsigned)failover->failures,
+                                        failover->is_by_zone ? " --domain zone" : "");
+    if (failover->failures && !failover->is_safe)
+        script_note(script, "the plan was made with %s, but its end is not proved safe", options);
+    else if (failover->failures && !script->platform->migrate)
+        script_note(script,
+                    "the plan is safe only with its own targets; before you release a node, import "
+                    "again and run `colloc failover %s`",
+                    options);
+}
+
 static json_t *describe_waves(const struct script *script)
 {
     json_t *waves = alloc_require(json_array());
@@ -131,13 +144,15 @@ static json_t *describe(struct script *script)
     return document;
 }
 
-json_t *export_document(const struct result *result, const struct platform *platform,
+json_t *export_document(const struct saved_result *saved, const struct platform *platform,
                         struct wave_limits limits, struct error *error)
 {
+    const struct result *result = &saved->result;
     struct script script = {result, platform, limits};
     for (uint32_t n = 0; n < result->inventory->cluster.machine_count; n++)
         if (result_frees_node(result, n))
             vec_push(&script.release, n);
+    note_failover(&script, &saved->failover);
     note_dangers(&script);
     json_t *document =
         read_refs(&script, error) && platform->add_steps(&script, error) ? describe(&script) : NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/waves.h"
-#include "formats/result.h"
+#include "formats/result_read.h"
 
 struct platform;
 
@@ -13,5 +13,5 @@ const struct platform *platform_named(const char *name);
 const struct platform *platform_of(const struct inventory *inventory);
 
 /* Of a result whose nodes have been released. NULL on failure. */
-json_t *export_document(const struct result *result, const struct platform *platform,
+json_t *export_document(const struct saved_result *saved, const struct platform *platform,
                         struct wave_limits limits, struct error *error);

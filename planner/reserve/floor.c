@@ -4,6 +4,7 @@
 
 #include "planner/bound.h"
 #include "planner/reserve/spread.h"
+#include "planner/reserve/volume.h"
 #include "planner/top_up.h"
 
 enum { MOST_PRICE_BANDS = 12, MOST_KINDS_TRIED = 64 };
@@ -138,6 +139,10 @@ int128 floor_of_safety(const struct safety *safety, const uint32_t *placement, i
         const int128 by_price_micro = floor_by_price(safety, restarting, packing_micro);
         const int128 by_domain_micro = floor_by_domain(safety, packing_micro);
         bound_micro = MAX(bound_micro, MAX(by_price_micro, by_domain_micro));
+        struct volume volume = volume_open(safety, placement);
+        const int128 by_volume_micro = volume_least_cost(&volume);
+        bound_micro = MAX(bound_micro, by_volume_micro);
+        volume_close(&volume);
     }
     free(restarting);
     return bound_micro;

@@ -4,6 +4,8 @@
  * second counts on the room that is spread over the nodes in use, and so may need no spare. */
 #include "planner/reserve/spares.h"
 
+#include "core/reserve.h"
+
 enum { SAMPLE_TASKS = 48, QUESTIONS_TO_ADD = 30, QUESTIONS_TO_DROP = 20, HASTY_STEPS = 6 };
 
 typedef VEC(uint32_t) node_list;
@@ -16,6 +18,7 @@ struct choice {
     bool *kept;
     node_list spares;
     int128 *domain_sizes; /* of the nodes that are kept */
+    uint64_t last_work;   /* for dropping spares */
 };
 
 static int64_t price_of(const struct choice *choice, uint32_t node)
@@ -179,24 +182,26 @@ static void add_as_needed(struct choice *choice)
     }
 }
 
-/* The dearest go first, in runs that grow while they succeed. */
+/* It counts from the dearest spare, which is the last. */
+static bool does_without(void *context, size_t first, size_t count)
+{
+    struct choice *choice = context;
+    if (choice->safety->work >= choice->last_work || !safety_goes_on(choice->safety))
+        return false;
+    const uint32_t *run = &choice->spares.items[choice->spares.count - first - count];
+    mark(choice, run, count, false);
+    const bool holds = is_safe(choice);
+    mark(choice, run, count, !holds);
+    return holds;
+}
+
 static void drop_needless(struct choice *choice)
 {
     node_list *spares = &choice->spares;
-    const uint64_t last_work = safety_allow(choice->safety, QUESTIONS_TO_DROP);
+    choice->last_work = safety_allow(choice->safety, QUESTIONS_TO_DROP);
     if (spares->count)
         qsort_r(spares->items, spares->count, sizeof *spares->items, cheapest_first, choice);
-    for (size_t left = spares->count, run = 1;
-         left && choice->safety->work < last_work && safety_goes_on(choice->safety);) {
-        run = MIN(run, left);
-        mark(choice, &spares->items[left - run], run, false);
-        if (is_safe(choice)) {
-            left -= run, run *= 2;
-        } else {
-            mark(choice, &spares->items[left - run], run, true);
-            left -= run == 1, run = 1;
-        }
-    }
+    reserve_thin_out(spares->count, does_without, choice);
 }
 
 static node_list whole_spares(const struct choice *choice)

@@ -13,12 +13,6 @@ static int lightest_first(const void *first, const void *second, void *context)
     return loads[a] != loads[b] ? COMPARE(loads[a], loads[b]) : COMPARE(a, b);
 }
 
-static uint64_t likeness_of(const struct safety *safety, uint32_t node)
-{
-    const uint64_t zone = safety->options->domains ? safety_domain(safety, node) : 0;
-    return zone << 32 | safety->kinds.of_machine[node];
-}
-
 /* Of the nodes that are like this one. */
 static uint32_t count_of(const struct id_index *counts, const struct safety *safety, uint32_t node)
 {
@@ -104,12 +98,10 @@ static int trade_order(const void *first, const void *second)
 struct trades trades_open(struct safety *safety, const struct course *course, int128 floor_micro)
 {
     const struct cluster *cluster = safety->cluster;
-    struct trades trades = {
-        safety, .kept = alloc_copy(course->kept, cluster->machine_count * sizeof(bool))};
-    for (size_t t = 0; t < cluster->task_count; t++)
-        for (size_t r = 0; r < cluster->resource_count; r++)
-            if (course->homes[t] != NO_NODE && !cluster->tasks[t].pinned)
-                trades.demand_milli[r] += cluster->tasks[t].demand_milli[r];
+    uint32_t *placement = safety_placement_of(safety, course->homes);
+    struct trades trades = {safety, volume_open(safety, placement),
+                            alloc_copy(course->kept, cluster->machine_count * sizeof(bool))};
+    free(placement);
     pair_list gives = list_pairs(safety, course, true), takes = list_pairs(safety, course, false);
     VEC_EACH(give, &gives) {
         VEC_EACH(take, &takes) {
@@ -130,6 +122,7 @@ struct trades trades_open(struct safety *safety, const struct course *course, in
 
 void trades_close(struct trades *trades)
 {
+    volume_close(&trades->volume);
     free(trades->kept);
     vec_free(&trades->all);
 }
@@ -142,34 +135,15 @@ static void flip(struct trades *trades, const struct trade *trade)
         trades->kept[trade->taken[i]] ^= true;
 }
 
-/* Even when the largest domains have failed. */
-static bool has_room(const struct trades *trades, size_t resource)
-{
-    struct safety *safety = trades->safety;
-    const struct cluster *cluster = safety->cluster;
-    int128 *totals = alloc_zeroed(cluster->machine_count, sizeof *totals);
-    for (uint32_t n = 0; n < cluster->machine_count; n++)
-        if (trades->kept[n])
-            totals[safety_domain(safety, n)] += cluster->machines[n].capacity_milli[resource];
-    totals_sort_largest_first(totals, cluster->machine_count);
-    int128 room_milli = 0;
-    for (size_t d = safety->options->failures; d < cluster->machine_count; d++)
-        room_milli += totals[d];
-    free(totals);
-    safety->work += WORK_TO_SORT * cluster->machine_count;
-    return room_milli >= trades->demand_milli[resource];
-}
-
 const bool *trades_next(struct trades *trades, uint64_t last_work)
 {
+    const struct cluster *cluster = trades->safety->cluster;
     while (trades->tried_count < trades->all.count && trades->safety->work < last_work) {
         if (trades->tried_count > 0)
             flip(trades, &trades->all.items[trades->tried_count - 1]);
         flip(trades, &trades->all.items[trades->tried_count++]);
-        bool may_fit = true;
-        for (size_t r = 0; r < trades->safety->cluster->resource_count && may_fit; r++)
-            may_fit = has_room(trades, r);
-        if (may_fit)
+        trades->safety->work += WORK_TO_SORT * cluster->machine_count * cluster->resource_count;
+        if (volume_suffices(&trades->volume, trades->kept))
             return trades->kept;
     }
     return NULL;

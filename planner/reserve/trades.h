@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planner/reserve/course.h"
+#include "planner/reserve/volume.h"
 
 /* Gives up one or two nodes, and takes up to two others. Unused places are NO_NODE. */
 struct trade {
@@ -11,8 +12,8 @@ struct trade {
 
 struct trades {
     struct safety *safety;
-    int128 demand_milli[MAX_RESOURCES]; /* of the tasks that restart */
-    bool *kept;                         /* as the last trade has left them */
+    struct volume volume;
+    bool *kept; /* as the last trade has left them */
     VEC(struct trade) all;
     size_t tried_count;
 };

@@ -167,3 +167,38 @@ Test(check, a_step_fails_if_its_exported_command_no_longer_suits)
         free(fresh);
     }
 }
+
+#define FOUR_NODES "name,cpu,price,zone\nA,10,1,x\nB,10,1,y\nC,10,1,z\nD,10,9,z\n"
+
+Test(check, a_plan_for_failures_must_still_end_safe)
+{
+    static const char *const cases[][3] = {
+        {FOUR_NODES, HEAD "a,6,A\nb,6,B\nnew,6,C\n",
+         "at its end, the loss of node \"A\" leaves task \"a\" without a node"},
+        {FOUR_NODES, HEAD "a,6,A,,,,g\nb,6,B\nnew,1,C,,,,g\n", "leaves task \"a\""},
+        {"name,cpu\nA,10\nB,10\nD,10\n", HEAD "a,6,A\nb,6,B\n", "without a node"},
+        {"name,cpu,state\nA,10,\nB,10,\nC,10,cordoned\nD,10,\n", HEAD "a,6,A\nb,6,B\n",
+         "without a node"},
+    };
+    lay_out(FOUR_NODES, HEAD "a,6,A\nb,6,B\n");
+    expect_exit(colloc("plan", HERE, "--out", "out", "--failures", "1"), 0, "");
+    expect_holds(check(FOUR_NODES, HEAD "a,6,A\nb,6,B\nnew,4,C\n"), "safe for the loss of 1 node");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        expect_exit(check(cases[i][0], cases[i][1]), 1, cases[i][2]);
+        /* Only the release of D does the harm. */
+        expect_exit(colloc("failover", HERE, "--failures", "1"), 0, "");
+    }
+    const json_t *document = scratch_json(colloc("check", "out", HERE, "--json").out);
+    cr_assert(json_is_false(json_object_get(document, "holds")));
+}
+
+Test(check, a_plan_for_zones_is_held_to_the_fresh_zones)
+{
+    lay_out(FOUR_NODES, HEAD "a,6,A\nb,6,B\n");
+    expect_exit(colloc("plan", HERE, "--out", "out", "--failures", "1", "--domain", "zone"), 0, "");
+    expect_holds(colloc("check", "out", HERE), "safe for the loss of 1 zone");
+    expect_exit(check("name,cpu,zone\nA,10,x\nB,10,x\nC,10,z\nD,10,z\n", HEAD "a,6,A\nb,6,B\n"), 1,
+                "the loss of zone \"x\"");
+    expect_exit(check("name,cpu\nA,10\nB,10\nC,10\n", HEAD "a,6,A\nb,6,B\n"), 2,
+                "with the plan's options: --domain zone");
+}

@@ -289,6 +289,22 @@ Test(export, says_that_the_plan_leaves_a_rule_broken)
     expect_in(go("go.sh").out, "Note: the plan leaves rules broken");
 }
 
+Test(export, keeps_spares_and_says_when_safety_is_not_assured)
+{
+    scratch_write("nodes.csv", "name,cpu,price\nA,10,1\nB,10,1\nspare,10,1\ndear,10,9\n");
+    scratch_write("tasks.csv", "name,cpu,node\na,6,A\nb,6,B\n");
+    expect_exit(colloc("plan", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--out", "out",
+                       "--failures", "1"),
+                0, "");
+    expect_exit(export("--format", "kubernetes"), 0, "run `colloc failover --failures 1`");
+    cr_assert(strstr(scratch_read("go.sh"), "'dear'") && !strstr(scratch_read("go.sh"), "'spare'"));
+    expect_exit(colloc("plan", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--out", "out",
+                       "--failures", "3"),
+                1, "");
+    expect_exit(export("--format", "ganeti"), 0, "--failures 3, but its end is not proved safe");
+    cr_assert_not(strstr(scratch_read("go.sh"), "can be released"));
+}
+
 Test(export, refuses_what_it_cannot_say_safely)
 {
     static const char *const cases[][3] = {

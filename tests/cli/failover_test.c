@@ -43,8 +43,17 @@ Test(failover_command, names_the_large_node_that_the_small_ones_cannot_replace)
     expect_json(json_object_get(document, "worst_failure"), "room_left", "{'cpu':-8}");
     cr_assert_eq(json_array_size(json_object_get(document, "stranded_tasks")), 2);
     const struct finished table = failover("--failures", "1");
-    expect_exit(table, 1, "not safe");
+    expect_exit(table, 1, "not safe: the loss of node \"large\" leaves tasks");
     cr_assert(strstr(table.out, "cpu short by 8"), "%s", table.out);
+}
+
+Test(failover_command, shows_bytes_with_a_suffix)
+{
+    save_inventory("name,cpu,memory,disk\nA,8,270067539968,1G\nB,8,270067539968,1G\n",
+                   "name,cpu,memory,disk,node\na,0.5,4Gi,600M,A\nb,1,4Gi,600M,B\n");
+    const struct finished table = failover("--failures", "1");
+    expect_exit(table, 1, "not safe: the loss of node \"");
+    expect_in(table.out, "cpu 6.5, memory 243.5Gi, disk short by 190.7Mi");
 }
 
 Test(failover_command, only_nodes_that_are_on_give_room)

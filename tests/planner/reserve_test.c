@@ -108,3 +108,22 @@ Test(reserve, brute_force_lies_between_the_bound_and_the_plan_and_is_nearly_alwa
     cr_log_info("%zu missed of %zu", missed_count, possible_count);
     cr_assert_leq(missed_count, (possible_count + 49) / 50);
 }
+
+/* Three nodes would hold the 20 that restart, were the pinned 5 lost whichever node fails. */
+Test(reserve, the_bound_counts_the_pinned_tasks_of_the_survivors)
+{
+    struct small_pool pool;
+    small_pool_begin(&pool);
+    for (uint32_t n = 0; n < 5; n++) {
+        small_pool_add_node(&pool, 10, 1);
+        small_pool_add_task(&pool, 5, n)->pinned = n == 0;
+    }
+    cluster_weigh(&pool.cluster, WEIGHT_SUM);
+    const struct plan_options options = {.thread_count = 1,
+                                         .max_migrations = NO_MIGRATION_LIMIT,
+                                         .horizon_micro = HOUR_MICRO,
+                                         .failures = 1};
+    struct plan plan = plan_new(&pool.cluster, &options);
+    cr_assert(vec_last(&plan.history.trajectory)->cost_micro == 4 && plan.bound_micro == 4);
+    plan_free(&plan);
+}
