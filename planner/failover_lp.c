@@ -5,20 +5,19 @@
 
 #include "planner/strong_bound.h"
 
-static bool until_above_zero(void *context, int128 bound_micro, int128 *ceiling_micro)
+static bool until_above_zero(void *budget, int128 bound_micro, int128 *ceiling_micro)
 {
-    (void)context;
     (void)bound_micro;
     *ceiling_micro = 1;
-    return true;
+    return !budget_poll(budget);
 }
 
 bool failover_lp_refutes(const struct restart *restart, struct failover_budget *budget)
 {
     struct arena arena = {0};
     const struct cluster cluster = restart_as_cluster(restart, restart->task_count, &arena, budget);
-    const struct strong_bound_options options = {.work = budget_left(budget),
-                                                 .progress = until_above_zero};
+    const struct strong_bound_options options = {
+        .work = budget_left(budget), .progress = until_above_zero, .context = budget};
     const struct strong_bound bound = strong_lower_bound(&cluster, &options);
     budget->spent += bound.work;
     arena_free(&arena);

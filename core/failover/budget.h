@@ -8,13 +8,30 @@
  * and taking it off again; and one element of a sort. */
 enum { ADMIT_WORK = 20, PLACE_WORK = 50, SORT_WORK = 150 };
 
+enum { WORK_BETWEEN_POLLS = 1000000 };
+
 struct failover_budget {
     uint64_t spent, limit;
+    bool (*is_cut_short)(void *context, uint64_t work); /* the question's */
+    void *context;
+    uint64_t next_poll;
+    bool is_cut;
 };
 
-static inline uint64_t budget_left(const struct failover_budget *budget)
+/* Asks the caller now. A cut is for good. */
+static inline bool budget_poll(struct failover_budget *budget)
 {
-    return budget->limit - MIN(budget->spent, budget->limit);
+    budget->next_poll = budget->spent + WORK_BETWEEN_POLLS;
+    if (budget->is_cut_short && !budget->is_cut)
+        budget->is_cut = budget->is_cut_short(budget->context, budget->spent);
+    return budget->is_cut;
+}
+
+static inline uint64_t budget_left(struct failover_budget *budget)
+{
+    if (budget->spent >= budget->next_poll)
+        budget_poll(budget);
+    return budget->is_cut ? 0 : budget->limit - MIN(budget->spent, budget->limit);
 }
 
 /* Lets one step spend no more than this. Returns the limit that the caller then puts back. */

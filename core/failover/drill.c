@@ -66,7 +66,8 @@ static uint32_t first_taker(struct drill *drill, const struct exposed *task, siz
         if (takes(drill, task->shortlist[i], task))
             return task->shortlist[i];
     const position_list *open = &drill->exposure->open_sites;
-    for (size_t i = 0; task->has_more && i < open->count; i++) {
+    const size_t most = task->has_more && budget_left(drill->budget) ? open->count : 0;
+    for (size_t i = 0; i < most; i++) {
         if (takes(drill, open->items[*cursor], task))
             return open->items[*cursor];
         *cursor = *cursor + 1 < open->count ? *cursor + 1 : 0;

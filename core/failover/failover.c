@@ -62,7 +62,9 @@ static struct failover_answer answer_with(const struct census *census,
 static struct failover_budget budget_after(const struct census *census)
 {
     const uint64_t spent = (census->unit_count + census->site_count) * 2 * SORT_WORK;
-    return (struct failover_budget){spent, census->question->work_budget};
+    const struct failover_question *question = census->question;
+    return (struct failover_budget){spent, question->work_budget, question->is_cut_short,
+                                    question->context};
 }
 
 struct failover_answer failover_check(const struct failover_question *question)

@@ -45,6 +45,9 @@ struct failover_question {
     uint64_t work_budget;     /* a unit takes about a nanosecond */
     restart_refuter *refuter; /* optional: for the failures that a short search cannot settle */
     bool skips_stranded;      /* for large domains, listing them takes longer than the verdict */
+    /* Optional; asked about once a millisecond, with the work so far. True ends the budget. */
+    bool (*is_cut_short)(void *context, uint64_t work);
+    void *context;
 };
 
 struct failover_answer {

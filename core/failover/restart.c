@@ -5,12 +5,17 @@
 
 enum { FEW_ROUNDS = 3, MANY_ROUNDS = 30, SHORT_SEARCH_WORK = 2000000, CALL_WORK = 200 };
 
+/* A greedy plan looks at this many nodes for each task, whatever the budget. */
+enum { FEWEST_LOOKS = 128 };
+
 void restart_narrow(struct restart *restart, struct failover_budget *budget)
 {
     size_t kept = 0;
     for (size_t n = 0; n < restart->node_count; n++) {
         size_t t = restart->task_count; /* the smallest are the likeliest */
-        while (t && snapshot_admit(restart->nodes[n], restart->tasks[t - 1]).kind != REFUSAL_NONE)
+        const bool may_look = budget_left(budget);
+        while (t && may_look &&
+               snapshot_admit(restart->nodes[n], restart->tasks[t - 1]).kind != REFUSAL_NONE)
             t--;
         budget->spent += ADMIT_WORK * (restart->task_count - t + 1);
         if (t)
@@ -47,12 +52,27 @@ static int128 misfit(const struct yardstick *yardstick, const struct snapshot *n
     return style == TIGHTEST ? sum : -least;
 }
 
-static uint32_t choose_node(const struct restart *restart, const struct task *task,
-                            enum style style)
+/* The loss of a large zone has too many tasks to weigh every node for each. */
+struct window {
+    size_t first, width;
+};
+
+static struct window window_within(const struct restart *restart, uint64_t work)
 {
-    uint32_t best = NO_NODE;
+    const uint64_t width = work / ADMIT_WORK / MAX(restart->task_count, 1);
+    return (struct window){0, MAX(width, FEWEST_LOOKS)};
+}
+
+/* The best node in the window. If that has none, it slides on to the next node that has room. */
+static uint32_t choose_node(const struct restart *restart, const struct task *task,
+                            enum style style, struct window *window, struct failover_budget *budget)
+{
+    const size_t count = restart->node_count, most = budget_left(budget) ? count : FEWEST_LOOKS;
+    uint32_t best = NO_NODE, n = (uint32_t)window->first;
     int128 least = 0;
-    for (uint32_t n = 0; n < restart->node_count; n++) {
+    size_t looks = 0;
+    for (; looks < MIN(count, most) && (looks < window->width || best == NO_NODE);
+         looks++, n = n + 1 < count ? n + 1 : 0) {
         if (snapshot_admit(restart->nodes[n], task).kind != REFUSAL_NONE)
             continue;
         const int128 score = misfit(restart->yardstick, restart->nodes[n], task, style);
@@ -61,6 +81,9 @@ static uint32_t choose_node(const struct restart *restart, const struct task *ta
             least = score;
         }
     }
+    if (looks < count && (best == NO_NODE || looks > window->width))
+        window->first = best == NO_NODE ? n : best;
+    budget->spent += PLACE_WORK + ADMIT_WORK * looks;
     return best;
 }
 
@@ -83,17 +106,18 @@ size_t restart_fit(const struct restart *restart, unsigned rounds, uint32_t *tar
     struct rng rng = rng_from_seed(count);
     size_t fewest = SIZE_MAX;
     for (unsigned round = 0; !round || (fewest && round < rounds && budget_left(budget)); round++) {
+        struct window window = window_within(restart, budget_left(budget) / 2);
         size_t stranded = 0;
         for (size_t i = 0; i < count; i++) {
             const uint32_t t = order[i];
-            tried[t] = choose_node(restart, restart->tasks[t], round % STYLES);
+            tried[t] = choose_node(restart, restart->tasks[t], round % STYLES, &window, budget);
             if (tried[t] != NO_NODE)
                 snapshot_add(restart->nodes[tried[t]], restart->tasks[t]);
             else if (stranded++, round >= STYLES - 1)
                 promote(order, i, &rng);
         }
         undo(restart, tried, count);
-        budget->spent += CALL_WORK + count * (PLACE_WORK + ADMIT_WORK * restart->node_count);
+        budget->spent += CALL_WORK;
         if (stranded < fewest) {
             fewest = stranded;
             memcpy(targets, tried, count * sizeof *targets);
@@ -155,6 +179,11 @@ struct cluster restart_as_cluster(const struct restart *restart, size_t extra_co
     return cluster;
 }
 
+static bool is_cut_short(void *budget)
+{
+    return budget_poll(budget);
+}
+
 /* Lets the planner's packing search go on from the plan in hand. It works hardest at lowering a
  * cost, so stranded tasks get extra machines, each dearer than all the survivors together. */
 static bool repack(const struct restart *restart, uint32_t *targets, uint64_t work,
@@ -169,7 +198,9 @@ static bool repack(const struct restart *restart, uint32_t *targets, uint64_t wo
                                           .work_budget = work,
                                           .max_migrations = UINT64_MAX,
                                           .horizon_hours = 1,
-                                          .floor_micro = floor_micro};
+                                          .floor_micro = floor_micro,
+                                          .is_cut_short = is_cut_short,
+                                          .context = budget};
     budget->spent += rehearse(&cluster, &terms, targets).work;
     arena_free(&arena);
     return plan_holds(restart, targets);

@@ -13,11 +13,12 @@ struct restart {
     const struct yardstick *yardstick;
 };
 
-/* Drops the nodes that admit none of the tasks. */
+/* Drops the nodes that admit none of the tasks, for as long as the budget lasts. */
 void restart_narrow(struct restart *restart, struct failover_budget *budget);
 
 /* Greedy plans: at least one, and up to `rounds`. Gives the one that strands the fewest tasks, and
- * their number. None of those can be added to it. */
+ * their number. None of those can be added to it, unless the nodes are many and the budget ran out.
+ */
 size_t restart_fit(const struct restart *restart, unsigned rounds, uint32_t *targets,
                    struct failover_budget *budget);
 

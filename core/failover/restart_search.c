@@ -52,8 +52,9 @@ static void offer_node(const struct search *search, size_t n, struct shortage *s
         shortage->amount_milli[r] -= MIN(usable_milli[r], (int128)slots * most_milli[r]);
 }
 
-/* The waiting task that the fewest nodes admit, or NO_TASK if the waiting ones cannot all fit. */
-static uint32_t choose_task(const struct search *search)
+/* Unsafe if the waiting tasks cannot all fit. Safe, as far as that goes, with the one that the
+ * fewest nodes admit. */
+static enum failover_verdict choose_task(const struct search *search, uint32_t *chosen)
 {
     const struct restart *restart = search->restart;
     const size_t width = restart->yardstick->resource_count;
@@ -66,19 +67,23 @@ static uint32_t choose_task(const struct search *search)
         for (size_t r = 0; r < width; r++)
             shortage.amount_milli[r] += restart->tasks[t]->demand_milli[r];
     }
-    search->budget->spent +=
-        (restart->node_count + 1) * (ADMIT_WORK * (uint64_t)shortage.task_count + PLACE_WORK);
-    for (size_t n = 0; n < restart->node_count; n++)
+    const uint64_t node_work = ADMIT_WORK * (uint64_t)shortage.task_count + PLACE_WORK;
+    search->budget->spent += node_work;
+    for (size_t n = 0; n < restart->node_count; n++) {
+        if (!budget_left(search->budget))
+            return FAILOVER_UNKNOWN;
+        search->budget->spent += node_work;
         offer_node(search, n, &shortage);
+    }
     for (size_t r = 0; r < width; r++)
         if (shortage.amount_milli[r] > 0)
-            return NO_TASK;
-    uint32_t chosen = NO_TASK;
+            return FAILOVER_UNSAFE;
+    *chosen = NO_TASK;
     for (uint32_t t = 0; t < restart->task_count && shortage.task_count <= 0; t++)
         if (search->targets[t] == NO_NODE &&
-            (chosen == NO_TASK || search->choices[t] < search->choices[chosen]))
-            chosen = t;
-    return chosen != NO_TASK && search->choices[chosen] ? chosen : NO_TASK;
+            (*chosen == NO_TASK || search->choices[t] < search->choices[*chosen]))
+            *chosen = t;
+    return *chosen != NO_TASK && search->choices[*chosen] ? FAILOVER_SAFE : FAILOVER_UNSAFE;
 }
 
 /* Whether the waiting tasks cannot tell the two nodes apart. */
@@ -111,11 +116,10 @@ static enum failover_verdict place_rest(const struct search *search, size_t wait
     const struct restart *restart = search->restart;
     if (!waiting)
         return FAILOVER_SAFE;
-    if (!budget_left(search->budget))
-        return FAILOVER_UNKNOWN;
-    const uint32_t t = choose_task(search);
-    if (t == NO_TASK)
-        return FAILOVER_UNSAFE;
+    uint32_t t = NO_TASK;
+    const enum failover_verdict outlook = choose_task(search, &t);
+    if (outlook != FAILOVER_SAFE)
+        return outlook;
     /* Twins are chosen in their order, and the nodes that failed for one fail for the next. */
     const uint32_t first = search->follows_twin[t] ? search->targets[t - 1] : 0;
     enum failover_verdict verdict = FAILOVER_UNSAFE;
@@ -155,7 +159,8 @@ static void search_end(const struct search *search)
 bool restart_lacks_room(const struct restart *restart, struct failover_budget *budget)
 {
     const struct search search = search_begin(restart, budget);
-    const bool lacks = restart->task_count && choose_task(&search) == NO_TASK;
+    uint32_t chosen;
+    const bool lacks = restart->task_count && choose_task(&search, &chosen) == FAILOVER_UNSAFE;
     search_end(&search);
     return lacks;
 }

@@ -78,7 +78,13 @@ static void list_stranded(const struct census *census, const bool *is_down, task
             vec_push(&tasks, census->units[u].task);
     struct restart restart = {tasks.items, survivors.items, tasks.count, survivors.count,
                               &census->yardstick};
-    struct failover_budget budget = {.limit = STRANDING_WORK};
+    /* Enough for one whole round, if the question can afford that. */
+    const struct failover_question *question = census->question;
+    const uint64_t round_work = 2 * ADMIT_WORK * (uint64_t)tasks.count * survivors.count;
+    struct failover_budget budget = {
+        .limit = MAX(STRANDING_WORK, MIN(round_work, question->work_budget / 4)),
+        .is_cut_short = question->is_cut_short,
+        .context = question->context};
     uint32_t *targets = alloc_zeroed(tasks.count, sizeof *targets);
     restart_narrow(&restart, &budget);
     restart_fit(&restart, STRANDING_ROUNDS, targets, &budget);

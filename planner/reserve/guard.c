@@ -4,7 +4,7 @@
  * a shorter run is tried. Emptied nodes pile up as a plan goes on, so the runs soon grow long. */
 #include "planner/reserve/guard.h"
 
-enum { GROWTH = 4, QUESTIONS_TO_GUARD = 100, QUESTIONS_TO_RELEASE = 4 };
+enum { GROWTH = 4, QUESTIONS_TO_GUARD = 100, QUESTIONS_IN_HASTE = 10, QUESTIONS_TO_RELEASE = 4 };
 
 struct guard {
     struct safety *safety;
@@ -12,8 +12,15 @@ struct guard {
     uint32_t *homes;
     size_t done_count; /* of the deals, in `homes` */
     bool *is_safe;     /* after each number of deals */
-    uint64_t last_work;
+    uint64_t last_work, last_work_in_haste;
 };
+
+static bool may_ask(const struct guard *guard)
+{
+    const uint64_t work = guard->safety->work;
+    return work < guard->last_work_in_haste ||
+           (work < guard->last_work && safety_goes_on(guard->safety));
+}
 
 /* False if the sum would not fit its integer. */
 static bool add_once(struct snapshot *node, const struct task *task)
@@ -51,7 +58,7 @@ static bool envelope_is_safe(struct guard *guard, size_t first, size_t last)
 /* Judges the moments before the end, for as long as the work lasts. */
 static void prove_moments(struct guard *guard, size_t end)
 {
-    for (size_t first = 0, length = 1; first < end && guard->safety->work < guard->last_work;) {
+    for (size_t first = 0, length = 1; first < end && may_ask(guard);) {
         length = MIN(length, end - first);
         if (envelope_is_safe(guard, first, first + length - 1)) {
             for (size_t i = 0; i < length; i++)
@@ -68,10 +75,12 @@ size_t guard_join_deals(struct safety *safety, struct course *course)
 {
     const struct cluster *cluster = safety->cluster;
     __auto_type deals = &course->schedule.deals;
-    struct guard guard = {safety, course,
+    struct guard guard = {safety,
+                          course,
                           alloc_copy(cluster->homes, cluster->task_count * sizeof *guard.homes),
                           .is_safe = alloc_zeroed(deals->count + 1, sizeof *guard.is_safe),
-                          .last_work = safety_allow(safety, QUESTIONS_TO_GUARD)};
+                          .last_work = safety_allow(safety, QUESTIONS_TO_GUARD),
+                          .last_work_in_haste = safety_allow(safety, QUESTIONS_IN_HASTE)};
     prove_moments(&guard, deals->count);
     guard.is_safe[deals->count] = true;
 

@@ -12,6 +12,8 @@ enum {
     WORK_TO_LIST = 150, /* one task or node */
     LEAST_WORK_TO_ANSWER = 4000000,
     WORK_TO_ANSWER = 20000, /* for each task */
+    WORK_IN_HASTE = 1500,   /* for each task and node */
+    LEAST_WORK_IN_HASTE = 50000000,
 };
 
 struct safety safety_open(const struct cluster *cluster, const struct merge *merge,
@@ -66,6 +68,13 @@ static uint32_t *domains_among(const struct safety *safety, const struct snapsho
     return domains;
 }
 
+static bool is_cut_short(void *context, uint64_t work)
+{
+    struct safety *safety = context;
+    const uint64_t count = safety->cluster->task_count + safety->cluster->machine_count;
+    return work > MAX(LEAST_WORK_IN_HASTE, WORK_IN_HASTE * count) && !safety_goes_on(safety);
+}
+
 struct failover_answer safety_judge(struct safety *safety, const struct snapshot *nodes,
                                     const bool *kept, enum depth depth)
 {
@@ -86,8 +95,11 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
         .failures = safety->options->failures,
         .work_budget = effort * (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * cluster->task_count),
         .refuter = depth == DEPTH_FULL ? failover_lp_refutes : NULL,
-        .skips_stranded = depth == DEPTH_VERDICT || (depth == DEPTH_USUAL && domains &&
-                                                     cluster->task_count > MOST_TASKS_TO_STRAND)};
+        .skips_stranded = depth == DEPTH_USUAL
+                              ? domains && cluster->task_count > MOST_TASKS_TO_STRAND
+                              : depth != DEPTH_FULL,
+        .is_cut_short = depth == DEPTH_AGAIN ? NULL : is_cut_short,
+        .context = safety};
     struct failover_answer answer = failover_check(&question);
     for (size_t i = 0; present.items && i < answer.failed.count; i++)
         answer.failed.items[i] = present.items[answer.failed.items[i]].id;

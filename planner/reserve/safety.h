@@ -39,9 +39,10 @@ enum depth {
     DEPTH_VERDICT, /* no stranded tasks */
     DEPTH_USUAL,   /* nor these, for the zones of a large cluster */
     DEPTH_FULL,    /* with more work, and with GLPK */
+    DEPTH_AGAIN,   /* a verdict that was reached before; only this is never cut short */
 };
 
-/* The same, of a snapshot for each node. */
+/* The same, of a snapshot for each node. After Ctrl-C or the time limit, only quick proofs end. */
 struct failover_answer safety_judge(struct safety *safety, const struct snapshot *nodes,
                                     const bool *kept, enum depth depth);
 bool safety_holds_for(struct safety *safety, const struct snapshot *nodes, const bool *kept);

@@ -22,6 +22,21 @@ static void expect_share(size_t count, struct seeds seeds, double least, const c
               what, count, total);
 }
 
+/* The check says whether its case was of the kind that `what` names. */
+static void check_cases(uint64_t count, bool (*check)(struct failure_case *drawn, uint64_t seed),
+                        double least_share, const char *what)
+{
+    const struct seeds seeds = test_seeds(count);
+    size_t met_count = 0;
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
+        struct failure_case drawn;
+        failure_case_draw(&drawn, seed);
+        met_count += check(&drawn, seed);
+        failure_case_free(&drawn);
+    }
+    expect_share(met_count, seeds, least_share, what);
+}
+
 static uint64_t task_set(const task_list *tasks)
 {
     uint64_t set = 0;
@@ -140,98 +155,135 @@ Test(failover, the_bound_proves_all_that_theorem_5_does)
 }
 
 /* With no task set aside, so that these meet every case. */
+static bool check_spares_and_tour(struct failure_case *drawn, uint64_t seed)
+{
+    struct census census;
+    census_take(&census, &drawn->question);
+    const uint32_t failures = (uint32_t)MIN(drawn->question.failures, census.domain_count);
+    const bool is_safe = oracle_is_safe(drawn, failures, 0);
+    position_list all = {0};
+    for (uint32_t u = 0; u < census.unit_count; u++)
+        vec_push(&all, u);
+    struct failover_budget budget = {.limit = UINT64_MAX};
+    struct exposure exposure;
+    struct finding finding = {0};
+    finding.verdict = exposure_map(&exposure, &census, &all, failures, &finding.failed, &budget);
+    bool has_spares = false;
+    if (finding.verdict == FAILOVER_SAFE && all.count) {
+        has_spares = exposure_has_spares(&exposure, &budget);
+        cr_assert(is_safe || !has_spares, "" REPLAY, seed);
+        tour_failures(&exposure, &finding, &budget);
+    }
+    cr_assert_eq(finding.verdict, is_safe ? FAILOVER_SAFE : FAILOVER_UNSAFE, "" REPLAY, seed);
+    vec_free(&finding.failed);
+    vec_free(&all);
+    exposure_free(&exposure);
+    census_free(&census);
+    return has_spares;
+}
+
 Test(failover, spares_and_the_tour_are_sound_alone)
 {
-    const struct seeds seeds = test_seeds(CASES / 3);
-    size_t by_spares = 0;
-    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct failure_case drawn;
-        struct census census;
-        failure_case_draw(&drawn, seed);
-        census_take(&census, &drawn.question);
-        const uint32_t failures = (uint32_t)MIN(drawn.question.failures, census.domain_count);
-        const bool is_safe = oracle_is_safe(&drawn, failures, 0);
-        position_list all = {0};
-        for (uint32_t u = 0; u < census.unit_count; u++)
-            vec_push(&all, u);
-        struct failover_budget budget = {.limit = UINT64_MAX};
-        struct exposure exposure;
-        struct finding finding = {0};
-        finding.verdict =
-            exposure_map(&exposure, &census, &all, failures, &finding.failed, &budget);
-        if (finding.verdict == FAILOVER_SAFE && all.count) {
-            const bool has_spares = exposure_has_spares(&exposure, &budget);
-            cr_assert(is_safe || !has_spares, "" REPLAY, seed);
-            by_spares += has_spares;
-            tour_failures(&exposure, &finding, &budget);
-        }
-        cr_assert_eq(finding.verdict, is_safe ? FAILOVER_SAFE : FAILOVER_UNSAFE, "" REPLAY, seed);
-        vec_free(&finding.failed);
-        vec_free(&all);
-        exposure_free(&exposure);
-        census_free(&census);
-        failure_case_free(&drawn);
-    }
-    expect_share(by_spares, seeds, 0.02, "spares");
+    check_cases(CASES / 3, check_spares_and_tour, 0.02, "spares");
+}
+
+static bool check_search(struct failure_case *drawn, uint64_t seed)
+{
+    struct one_failure failure;
+    one_failure_open(&failure, drawn);
+    struct failover_budget budget = {.limit = UINT64_MAX};
+    uint32_t targets[SMALL_TASKS];
+    const bool has_plan = oracle_restarts(drawn, failure.failed_nodes, 0);
+    const bool lacks_room = restart_lacks_room(&failure.restart, &budget);
+    cr_assert_not(has_plan && lacks_room, "" REPLAY, seed);
+    cr_assert_eq(restart_search(&failure.restart, targets, &budget),
+                 has_plan ? FAILOVER_SAFE : FAILOVER_UNSAFE, "" REPLAY, seed);
+    one_failure_close(&failure);
+    return !has_plan && !lacks_room;
 }
 
 Test(failover, the_search_is_exact_alone)
 {
-    const struct seeds seeds = test_seeds(CASES / 2);
-    size_t refuted = 0;
-    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct failure_case drawn;
-        struct one_failure failure;
-        failure_case_draw(&drawn, seed);
-        one_failure_open(&failure, &drawn);
-        struct failover_budget budget = {.limit = UINT64_MAX};
-        uint32_t targets[SMALL_TASKS];
-        const bool has_plan = oracle_restarts(&drawn, failure.failed_nodes, 0);
-        const bool lacks_room = restart_lacks_room(&failure.restart, &budget);
-        cr_assert_not(has_plan && lacks_room, "" REPLAY, seed);
-        cr_assert_eq(restart_search(&failure.restart, targets, &budget),
-                     has_plan ? FAILOVER_SAFE : FAILOVER_UNSAFE, "" REPLAY, seed);
-        refuted += !has_plan && !lacks_room;
-        one_failure_close(&failure);
-        failure_case_free(&drawn);
+    check_cases(CASES / 2, check_search, 0.005, "refuted by search");
+}
+
+static bool check_shuffled(struct failure_case *drawn, uint64_t seed)
+{
+    struct rng rng = rng_from_seed(~seed);
+    drawn->question.work_budget = rng_below(&rng, 60000);
+    struct failover_answer first = failover_check(&drawn->question);
+
+    const size_t count = drawn->question.node_count;
+    uint32_t zones[SMALL_NODES];
+    rng_shuffle(&rng, drawn->nodes, count, sizeof *drawn->nodes);
+    for (size_t n = 0; n < count; n++) {
+        task_list *residents = &drawn->nodes[n].residents;
+        rng_shuffle(&rng, (void *)residents->items, residents->count, sizeof *residents->items);
+        zones[n] = (uint32_t)((drawn->zones[drawn->nodes[n].id] + seed) % count);
     }
-    expect_share(refuted, seeds, 0.005, "refuted by search");
+    drawn->question.domains = drawn->question.domains ? zones : NULL;
+    struct failover_answer second = failover_check(&drawn->question);
+    cr_assert(first.verdict == second.verdict && first.work == second.work, "" REPLAY, seed);
+    const bool is_unknown = first.verdict == FAILOVER_UNKNOWN;
+    if (!is_unknown) {
+        drawn->question.domains = drawn->question.domains ? drawn->zones : NULL;
+        cr_assert_eq(first.verdict == FAILOVER_SAFE,
+                     oracle_is_safe(drawn, drawn->question.failures, 0), "" REPLAY, seed);
+    }
+    failover_answer_free(&first);
+    failover_answer_free(&second);
+    return is_unknown;
 }
 
 Test(failover, order_changes_nothing_even_when_work_runs_out)
 {
-    const struct seeds seeds = test_seeds(CASES / 3);
-    size_t unknown = 0;
-    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct rng rng = rng_from_seed(~seed);
-        struct failure_case drawn;
-        failure_case_draw(&drawn, seed);
-        drawn.question.work_budget = rng_below(&rng, 60000);
-        struct failover_answer first = failover_check(&drawn.question);
+    check_cases(CASES / 3, check_shuffled, 0.05, "unknown");
+}
 
-        const size_t count = drawn.question.node_count;
-        uint32_t zones[SMALL_NODES];
-        rng_shuffle(&rng, drawn.nodes, count, sizeof *drawn.nodes);
-        for (size_t n = 0; n < count; n++) {
-            task_list *residents = &drawn.nodes[n].residents;
-            rng_shuffle(&rng, (void *)residents->items, residents->count, sizeof *residents->items);
-            zones[n] = (uint32_t)((drawn.zones[drawn.nodes[n].id] + seed) % count);
-        }
-        drawn.question.domains = drawn.question.domains ? zones : NULL;
-        struct failover_answer second = failover_check(&drawn.question);
-        cr_assert(first.verdict == second.verdict && first.work == second.work, "" REPLAY, seed);
-        if (first.verdict == FAILOVER_UNKNOWN) {
-            unknown++;
-        } else {
-            drawn.question.domains = drawn.question.domains ? drawn.zones : NULL;
-            cr_assert_eq(first.verdict == FAILOVER_SAFE,
-                         oracle_is_safe(&drawn, drawn.question.failures, 0), "" REPLAY, seed);
-        }
-        failover_answer_free(&first);
-        failover_answer_free(&second);
-        failure_case_free(&drawn);
+static bool always(void *context, uint64_t work)
+{
+    (void)context, (void)work;
+    return true;
+}
+
+static bool check_cut_short(struct failure_case *drawn, uint64_t seed)
+{
+    drawn->question.is_cut_short = always;
+    struct failover_answer answer = failover_check(&drawn->question);
+    const bool is_unknown = answer.verdict == FAILOVER_UNKNOWN;
+    cr_assert(is_unknown || (answer.verdict == FAILOVER_SAFE) ==
+                                oracle_is_safe(drawn, drawn->question.failures, 0),
+              "" REPLAY, seed);
+    failover_answer_free(&answer);
+    return is_unknown;
+}
+
+Test(failover, a_question_that_is_cut_short_is_unknown_and_never_wrong)
+{
+    check_cases(CASES / 10, check_cut_short, 0.35, "unknown");
+}
+
+/* The nodes admit each task and have the volume for all, but only one fits on each. To weigh every
+ * node for every task would take forty times the budget. */
+Test(failover, the_loss_of_a_huge_node_stays_within_the_budget)
+{
+    enum { COUNT = 20000, BUDGET = 200000000 };
+    const struct machine huge = {.capacity_milli = {100 * COUNT}, .state = NODE_CORDONED};
+    const struct machine small = {.capacity_milli = {19}};
+    struct task *tasks = alloc_zeroed(COUNT, sizeof *tasks);
+    struct snapshot *nodes = alloc_zeroed(COUNT, sizeof *nodes);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        nodes[i] = snapshot_empty(i ? &small : &huge, i, 1);
+        tasks[i] = (struct task){.id = i, .demand_milli = {10}};
+        snapshot_add(&nodes[0], &tasks[i]);
     }
-    expect_share(unknown, seeds, 0.05, "unknown");
+    const struct failover_question question = {nodes, COUNT, .failures = 1, .work_budget = BUDGET};
+    struct failover_answer answer = failover_check(&question);
+    cr_assert_neq(answer.verdict, FAILOVER_SAFE);
+    cr_assert_lt(answer.work, 2 * BUDGET);
+    failover_answer_free(&answer);
+    snapshots_destroy(&nodes, COUNT);
+    free(tasks);
 }
 
 Test(failover, the_level_is_the_largest_that_is_safe)
