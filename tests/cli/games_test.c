@@ -106,9 +106,8 @@ Test(games, figure_4a_is_stable_at_three_halves_unless_a_node_is_spare)
 {
     expect_stable(colloc("sim", GAME("equal-nodes"), MEASURED), 1.5);
     scratch_write("nodes.csv", "name,cpu,count\nn,1500,4\n");
-    expect_exit(
-        colloc("sim", "--nodes=nodes.csv", "--tasks", EXAMPLES "equal-nodes/tasks.csv", MEASURED),
-        0, "");
+    const char *tasks = EXAMPLES "equal-nodes/tasks.csv";
+    expect_exit(colloc("sim", "--nodes=nodes.csv", "--tasks", tasks, MEASURED), 0, "");
     expect_in(scratch_read("out/moves.csv"), ",1,replace,large-");
     cr_assert_eq(figure("ratio"), 1);
 }
