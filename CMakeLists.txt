@@ -13,6 +13,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(microhttpd REQUIRED libmicrohttpd)
 pkg_check_modules(popt REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
@@ -38,9 +39,10 @@ colloc_folder(agent proto)
 colloc_folder(resource proto)
 colloc_folder(coordinator proto)
 
-colloc_folder(host agent resource coordinator formats
+colloc_folder(host agent resource coordinator formats planner
               PkgConfig::sqlite PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(host PUBLIC ${zmq_INCLUDEDIR}) # loaded late: host/libzmq.h
+# These two are loaded late: host/late_library.h
+target_include_directories(host PUBLIC ${zmq_INCLUDEDIR} ${microhttpd_INCLUDEDIR})
 
 colloc_folder(sim host planner)
 

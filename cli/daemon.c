@@ -1,14 +1,21 @@
 #include "cli/daemon.h"
 
+#include "base/text.h"
 #include "host/config.h"
 #include "host/daemon.h"
 
 bool daemon_command(struct command_line *line, wire_role role, struct error *error)
 {
-    const char *option = NULL;
+    const char *option = NULL, *http_option = NULL;
     option_text(line, OPTION("config", "FILE", "its INI file (default: $COLLOC_CONFIG)"), &option);
+    option_text(line, OPTION("http", "[HOST:]PORT", "serve HTTP here, whatever the file says"),
+                &http_option);
     if (!options_parse(line, error))
         return false;
+    struct http_settings http = {0};
+    const char *advice = http_option ? http_set_address(&http, http_option, &line->arena) : NULL;
+    if (advice)
+        return error_set(error, ERROR_INPUT, "--http: %s %s", text_quoted(http_option).text, advice);
     const char *path = config_locate(option, error);
-    return path && daemon_run(path, role, error);
+    return path && daemon_run(path, role, http.address, error);
 }

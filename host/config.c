@@ -22,6 +22,7 @@ void config_free(struct config *config)
 {
     vec_free(&config->capacity);
     vec_free(&config->labels);
+    vec_free(&config->http.hosts);
     arena_free(&config->arena);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/agent.h"
+#include "host/http/settings.h"
 #include "resource/node.h"
 
 enum { DEFAULT_JOURNAL_LIMIT = 10000 };
@@ -17,6 +18,7 @@ struct config {
     wire_role role;
     const char *key_path, *database_path;
     const char *listen, *advertise; /* HOST:PORT, or NULL */
+    struct http_settings http;
 
     /* A node's. */
     VEC(struct capacity_setting) capacity;

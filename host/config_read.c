@@ -10,10 +10,11 @@ enum {
     NODES = 1 << WIRE__ROLE__NODE,
     AGENTS = 1 << WIRE__ROLE__TENANT,
     LISTENERS = NODES | 1 << WIRE__ROLE__COORDINATOR,
-    EVERYONE = LISTENERS | AGENTS | 1 << WIRE__ROLE__ADMINISTRATOR,
+    DAEMONS = LISTENERS | AGENTS,
+    EVERYONE = DAEMONS | 1 << WIRE__ROLE__ADMINISTRATOR,
 };
 
-enum { MAX_KEYS = 16 };
+enum { MAX_KEYS = 32 };
 
 struct reader {
     struct config *config;
@@ -125,6 +126,21 @@ static const char *read_lost_after(struct reader *reader, const char *value)
     return NULL;
 }
 
+static const char *read_http(struct reader *reader, const char *value)
+{
+    return http_set_address(&reader->config->http, value, &reader->config->arena);
+}
+
+static const char *read_http_host(struct reader *reader, const char *value)
+{
+    return http_add_host(&reader->config->http, value);
+}
+
+static const char *read_stuck_after(struct reader *reader, const char *value)
+{
+    return http_set_stuck_after(&reader->config->http, value);
+}
+
 static const struct key {
     const char *name;
     value_reader *read;
@@ -142,6 +158,9 @@ static const struct key {
     {"degree", read_degree, AGENTS},
     {"max_depth", read_max_depth, AGENTS},
     {"lost_after", read_lost_after, AGENTS},
+    {"http", read_http, DAEMONS},
+    {"http_hosts", read_http_host, DAEMONS, .is_list = true},
+    {"stuck_after", read_stuck_after, DAEMONS},
 };
 _Static_assert(COUNT_OF(keys) <= MAX_KEYS, "a reader notes a line for each key");
 

@@ -11,6 +11,20 @@ static void write_text(FILE *out, struct arena *arena, const char *key, const ch
         fprintf(out, "%s = %s\n", key, ini_quoted_value(arena, value));
 }
 
+static void write_duration(FILE *out, const char *key, uint64_t duration_ms)
+{
+    fprintf(out, "%s = %" PRIu64 ".%03" PRIu64 "s\n", key, duration_ms / 1000, duration_ms % 1000);
+}
+
+static void write_http(FILE *out, struct arena *arena, const struct http_settings *http)
+{
+    write_text(out, arena, "http", http->address);
+    VEC_EACH(host, &http->hosts)
+        write_text(out, arena, "http_hosts", *host);
+    if (http->stuck_after_ms)
+        write_duration(out, "stuck_after", http->stuck_after_ms);
+}
+
 static void write_node(FILE *out, struct arena *arena, const struct config *config)
 {
     write_text(out, arena, "state", node_state_name(config->state));
@@ -30,8 +44,7 @@ static void write_agent(FILE *out, const struct agent_config *agent)
         fprintf(out, "degree = %" PRIu32 "\n", agent->solver.degree);
     if (agent->solver.max_depth)
         fprintf(out, "max_depth = %" PRIu32 "\n", agent->solver.max_depth);
-    fprintf(out, "lost_after = %" PRIu64 ".%03" PRIu64 "s\n", agent->lost_after_ms / 1000,
-            agent->lost_after_ms % 1000);
+    write_duration(out, "lost_after", agent->lost_after_ms);
 }
 
 char *config_text(const struct config *config)
@@ -45,6 +58,7 @@ char *config_text(const struct config *config)
     write_text(out, &arena, "database", config->database_path);
     write_text(out, &arena, "listen", config->listen);
     write_text(out, &arena, "advertise", config->advertise);
+    write_http(out, &arena, &config->http);
     if (config->role == WIRE__ROLE__NODE)
         write_node(out, &arena, config);
     if (config->role == WIRE__ROLE__TENANT)

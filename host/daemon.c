@@ -20,6 +20,7 @@ struct daemon {
     struct member member;
     struct node_config node;
     struct transport *transport;
+    struct monitor *monitor;
     int signal_fd;
 };
 
@@ -84,6 +85,17 @@ static bool open_transport(struct daemon *daemon, int inherited_fd, struct error
     return fd != NO_SOCKET && transport_listen(daemon->transport, fd, error);
 }
 
+static bool open_monitor(struct daemon *daemon, const char *http_address, struct error *error)
+{
+    struct http_settings *http = &daemon->member.config.http;
+    if (http_address)
+        http->address = http_address;
+    if (!http->address)
+        return true;
+    daemon->monitor = monitor_new(&daemon->member, error);
+    return daemon->monitor != NULL;
+}
+
 static bool serve(struct daemon *daemon, struct error *error)
 {
     struct member *member = &daemon->member;
@@ -93,6 +105,8 @@ static bool serve(struct daemon *daemon, struct error *error)
              config_section(member->config.role),
              entry ? text_quoted(entry->name).text : "that waits to be accepted", id,
              text_quoted(member->charter->terms->name).text);
+    if (daemon->monitor)
+        log_line("serving http://%s/", member->config.http.address);
     charter_destroy(&member->charter); /* from here on, the role has the one that counts */
 
     const struct loop_setup setup = {.make_role = make_role,
@@ -101,7 +115,8 @@ static bool serve(struct daemon *daemon, struct error *error)
                                      .address = member->config.advertise,
                                      .store = member->store,
                                      .database_path = member->config.database_path,
-                                     .transport = daemon->transport};
+                                     .transport = daemon->transport,
+                                     .monitor = daemon->monitor};
     if (!loop_run(&setup, error))
         return false;
     log_line("stopped");
@@ -116,14 +131,17 @@ static void share_one_heap(void)
 #endif
 }
 
-bool daemon_run(const char *config_path, wire_role role, struct error *error)
+bool daemon_run(const char *config_path, wire_role role, const char *http_address,
+                struct error *error)
 {
     struct daemon daemon = {.signal_fd = -1};
     int inherited_fd;
     share_one_heap();
     const bool done = address_inherit(&inherited_fd, error) && catch_signals(&daemon, error) &&
                       open_member(&daemon, config_path, role, error) &&
-                      open_transport(&daemon, inherited_fd, error) && serve(&daemon, error);
+                      open_transport(&daemon, inherited_fd, error) &&
+                      open_monitor(&daemon, http_address, error) && serve(&daemon, error);
+    monitor_destroy(&daemon.monitor);
     transport_destroy(&daemon.transport);
     member_close(&daemon.member);
     if (daemon.signal_fd >= 0)

@@ -4,5 +4,7 @@
 #include "base/error.h"
 #include "proto/wire.h"
 
-/* Checks the member's files, and plays its role until SIGTERM or SIGINT. */
-bool daemon_run(const char *config_path, wire_role role, struct error *error);
+/* Checks the member's files, and plays its role until SIGTERM or SIGINT. An `http_address`
+ * that is not NULL takes the place of the config's. */
+bool daemon_run(const char *config_path, wire_role role, const char *http_address,
+                struct error *error);

@@ -1,35 +1,15 @@
 #include "host/libzmq.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdio.h>
-
-static const char library_name[] = "libzmq.so.5";
+#include "base/alloc.h"
+#include "host/late_library.h"
 
 struct libzmq libzmq;
-static char failure[256];
-
-static void *checked(void *found)
-{
-    if (!found && !failure[0])
-        snprintf(failure, sizeof failure, "%s", dlerror());
-    return found;
-}
-
-static void load(void)
-{
-    void *library = checked(dlopen(library_name, RTLD_LAZY));
-    if (!library)
-        return;
-#define FIND(name) libzmq.name = checked(dlsym(library, "zmq_" #name));
-    LIBZMQ_FUNCTIONS(FIND)
-#undef FIND
-}
 
 bool libzmq_load(struct error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    return !failure[0] ||
-           error_set(error, ERROR_RUNTIME, "cannot load ZeroMQ (Debian's libzmq5): %s", failure);
+#define FUNCTION(name) {"zmq_" #name, (void *)&libzmq.name},
+    static const struct late_function functions[] = {LIBZMQ_FUNCTIONS(FUNCTION)};
+    static struct late_library library = {"libzmq.so.5", "ZeroMQ (Debian's libzmq5)", functions,
+                                          COUNT_OF(functions)};
+    return late_library_load(&library, error);
 }

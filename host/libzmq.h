@@ -1,5 +1,4 @@
-/* ZeroMQ's functions, loaded when a process first needs a link. With the 15 libraries that it
- * brings, ZeroMQ takes longer to load than `plan` or `failover` take over a small cluster. */
+/* ZeroMQ's functions, loaded late: see late_library.h. */
 #pragma once
 
 #include <zmq.h>

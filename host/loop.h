@@ -4,6 +4,7 @@
  * held, and one commit at the end of the batch releases them. */
 #pragma once
 
+#include "host/monitor.h"
 #include "host/store.h"
 #include "host/transport.h"
 
@@ -19,6 +20,7 @@ struct loop_setup {
     struct store *store;
     const char *database_path; /* to keep a bulletin beside, or NULL */
     struct transport *transport;
+    struct monitor *monitor; /* or NULL */
 };
 
 /* Runs until a descriptor given to transport_wake_on is readable. False if the role cannot be made
