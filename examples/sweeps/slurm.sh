@@ -5,7 +5,8 @@
 #     array=$(sbatch --parsable --array=1-8 slurm.sh FILE --out DIR)
 #     sbatch --dependency="afterany:$array" slurm.sh FILE --out DIR
 #
-# Without --array it merges. To redo only some shards, say how many there are in all:
+# Number the elements from 1. Without --array it merges.
+# To redo only some shards, say how many there are in all:
 #
 #     SHARDS=8 sbatch --array=3,7 slurm.sh FILE --out DIR
 #

@@ -305,6 +305,7 @@ static void check_sweep(void)
     const char *figure = save_chart("#grid-main .side-by-side:nth-child(2) button");
     expect_value("saved.download", "script-2-resources-median-moves.svg");
     expect_in(figure, "&lt;/script&gt;, 2 resources");
+    expect_in(figure, "A point is 3 instances. A band holds the middle half.");
 }
 
 /* In any report, since all have the same script. */
@@ -315,6 +316,9 @@ static void check_chart(void)
     expect_value("scaleFor({}, [0], 2).ticks", "0,0.5,1");
     expect_value("scaleFor({log: true}, [3, 40], 6).ticks", "2,5,10,20,50");
     expect_value("scaleFor({log: true}, [1, 1e8], 4).ticks", "1,100,10000,1000000,100000000");
+    expect_value("scaleFor({log: true, sampled: true}, [400, 25, 26, 100, 25], 6).ticks",
+                 "25,100,400");
+    expect_value("scaleFor({log: true, sampled: true}, [25], 6).ticks", "20,50");
     expect_value("scaleFor({log: true}, [10, 1000], 4).share(100)", "0.5");
 
     browser_evaluate(browser,

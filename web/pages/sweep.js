@@ -23,11 +23,11 @@ function sweepNotices({grids, failed, cut_short, pending}) {
       'warning', `The grid ${grid.name} was skipped.`, 'Its trace, ', named(grid.trace),
       ', was not there.');
   return [
-    failed > 0 && notice('bad', `${counted(failed, 'run')} failed.`, 'No figure counts them.'),
+    failed > 0 && notice('bad', `${counted(failed, 'run')} failed.`, 'No figure counts such runs.'),
     cut_short > 0 &&
         notice(
             'warning', `${runsWere(cut_short)} cut short.`,
-            'No figure counts them, so where they belong the figures come out too low.'),
+            'No figure counts such runs, so moves and trials may come out too low.'),
     pending > 0 &&
         notice('warning', `${runsWere(pending)} not played.`, 'The same command plays them.'),
     grids.filter(grid => grid.skipped).map(skipped),

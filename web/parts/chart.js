@@ -1,14 +1,18 @@
 // A line chart, with values under the pointer and a button that saves it.
 //
-// lineChart({title, subject, x, y, series, height})
+// lineChart({title, subject, footnote, x, y, series, height, savedSize})
 //   subject   what the page around it says that it is of; a saved figure has it under its title
-//   An axis:  {label, log, fromZero, whole, format, formatTick}, of which only `label` is needed.
+//   footnote  how it was measured; a saved figure has it at its foot
+//   savedSize {width, height} of a saved figure; by default it is wide and low
+//   An axis:  {label, log, sampled, fromZero, whole, format, formatTick}, of which only `label` is
+//   needed.
 //             `whole` keeps ticks on whole numbers. A log axis leaves out what is not above zero.
+//             With `sampled`, its ticks are where the points are.
 //   A series: {name, points: [[x, y], ...]} in order of x, and perhaps
 //             shape    'line', 'step' (a value holds until the next) or 'dots' (no line)
 //             band     [[x, low, high], ...], shaded behind it
 //             isGuide  a bound or a fit: dashed, and with no marks
-//             isUnmarked  no marks on the line, however few its points
+//             marksEndOnly  a mark on the last point, and on no other
 //             colour   by default the next of the palette, or grey for a guide
 
 function lineChart(chart) {
@@ -21,7 +25,8 @@ function lineChart(chart) {
     return {...one, position, colour, points, band};
   });
   const prepared = {height: 250, ...chart, series};
-  const save = () => saveFigure(chart, drawChart(prepared, SAVED_WIDTH_PX).drawing);
+  const saved = {...prepared, width: SAVED_WIDTH_PX, ...chart.savedSize};
+  const save = () => saveFigure(chart, drawChart(saved, saved.width).drawing);
   const caption = html(
       'figcaption', {}, html('h3', {}, chart.title),
       html('button', {class: 'quiet', onclick: save}, 'Save as SVG'));

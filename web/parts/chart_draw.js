@@ -45,10 +45,11 @@ function drawLine(series, pixels) {
 }
 
 function drawMarks(series, pixels) {
-  const isMarked = series.shape === 'dots' || series.points.length <= MOST_MARKED_POINTS;
+  const marksAll = series.shape === 'dots' || series.points.length <= MOST_MARKED_POINTS;
+  const marked = series.marksEndOnly ? pixels.slice(-1) : marksAll ? pixels : [];
   const mark = MARKS[series.position % MARKS.length];
-  const d = pixels.map(at => `M${pixel(at)}${mark}`).join('');
-  return isMarked && !series.isGuide && !series.isUnmarked && svg('path', {d, fill: series.colour});
+  const d = marked.map(at => `M${pixel(at)}${mark}`).join('');
+  return marked.length > 0 && !series.isGuide && svg('path', {d, fill: series.colour});
 }
 
 function drawSeries(series, plot) {

@@ -15,17 +15,19 @@ function resolveColours(figure) {
   probe.remove();
 }
 
-function standaloneSvg({title, subject}, drawing) {
+function standaloneSvg({title, subject, footnote}, drawing) {
   const {width, height} = drawing.viewBox.baseVal, margin = 16, top = subject ? 64 : 44;
-  const size = {width: width + 2 * margin, height: top + height + margin};
+  const size = {width: width + 2 * margin, height: top + height + (footnote ? 20 : 0) + margin};
   const font = {'font-family': CHART_FONT.family, 'font-size': 15, 'font-weight': 600};
   const small = {...font, 'font-size': CHART_FONT.size, 'font-weight': 400};
-  const figure =
-      svg('svg', {...size, viewBox: `0 0 ${size.width} ${size.height}`}, svg('title', {}, title),
-          svg('rect', {...size, fill: 'var(--card)'}),
-          svg('text', {x: margin, y: 28, ...font, fill: 'var(--text)'}, title),
-          subject && svg('text', {x: margin, y: 47, ...small, fill: 'var(--muted)'}, subject),
-          furnish(drawing, {x: margin, y: top, width, height}, []));
+  const smallText = (y, words) =>
+      svg('text', {x: margin, y, ...small, fill: 'var(--muted)'}, words);
+  const figure = svg(
+      'svg', {...size, viewBox: `0 0 ${size.width} ${size.height}`}, svg('title', {}, title),
+      svg('rect', {...size, fill: 'var(--card)'}),
+      svg('text', {x: margin, y: 28, ...font, fill: 'var(--text)'}, title),
+      subject && smallText(47, subject), furnish(drawing, {x: margin, y: top, width, height}, []),
+      footnote && smallText(size.height - margin, footnote));
   resolveColours(figure);
   return new XMLSerializer().serializeToString(figure);
 }

@@ -39,9 +39,21 @@ function logScale(low, high, tickCount) {
   return {least, most, ticks, minorTicks, share};
 }
 
+// A log scale with its ticks at the values themselves, less those that would crowd.
+function sampledScale(values, tickCount) {
+  const sorted = [...new Set(values)].sort((a, b) => a - b), least = sorted[0],
+        most = sorted.at(-1);
+  const share = value => Math.log(value / least) / Math.log(most / least);
+  const ticks = [least];
+  for (const value of sorted)
+    if (share(value) - share(ticks.at(-1)) >= 0.7 / tickCount) ticks.push(value);
+  return {least, most, ticks, minorTicks: [], share};
+}
+
 // The scale that holds the values, with about so many ticks. The axis is as lineChart takes it.
 function scaleFor(axis, values, tickCount) {
   const low = values.length ? leastOf(values) : 1, high = values.length ? mostOf(values) : 1;
+  if (axis.log && axis.sampled && low < high) return sampledScale(values, tickCount);
   if (axis.log) return logScale(low, high, tickCount);
   const origin = axis.fromZero ? 0 : low;
   return linearScale(Math.min(low, origin), Math.max(high, origin), tickCount, axis.whole);

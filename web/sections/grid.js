@@ -5,7 +5,13 @@ const MOST_LINES = 6;
 const PLAYERS_AXIS = {
   label: 'Players',
   log: true,
+  sampled: true,
   format: value => formatNumber(value)
+};
+// Its text stays legible in one column of a paper.
+const FIGURE_SIZE = {
+  width: 520,
+  height: 280
 };
 const COUNTS = ['moves', 'trials', 'migrations'];
 const VALUE_NAMES = {
@@ -21,6 +27,8 @@ const VALUE_NAMES = {
 
 const capitalised = text => text[0].toUpperCase() + text.slice(1);
 const formatRatio = ratio => formatNumber(ratio, 3, 3);
+const decimalsOf = value => formatNumber(value, 12).split('.')[1]?.length ?? 0;
+const formatRatioTick = (ratio, {ticks}) => formatNumber(ratio, 12, mostOf(ticks, decimalsOf));
 const formatExponent = exponent => formatNumber(exponent, 2, 2);
 
 function nameOfValues(setting, axes) {
@@ -37,6 +45,11 @@ function panelsOf({compared, series}) {
   const panel = some =>
       ({name: nameOfValues(some[0].setting, compared.slice(0, split)), lines: some});
   return chunksOf(lines, kinds(lineAxes)).map(panel);
+}
+
+function describeSamples({samples, repeats}) {
+  return `A point is ${counted(samples, 'instance')}` +
+      (repeats > 1 ? `, each played ${repeats} times.` : '.');
 }
 
 // The statistic is 'median' or 'worst'.
@@ -57,8 +70,11 @@ function measureChart(grid, panel, measure, statistic) {
   return lineChart({
     title: `${capitalised(statistic)} ${isRatio ? 'collocation ratio' : measure}`,
     subject: panel.subject,
+    footnote:
+        describeSamples(grid) + (statistic === 'median' ? ' A band holds the middle half.' : ''),
+    savedSize: FIGURE_SIZE,
     x: PLAYERS_AXIS,
-    y: isRatio ? {label: ratioLabel, format: formatRatio} :
+    y: isRatio ? {label: ratioLabel, format: formatRatio, formatTick: formatRatioTick} :
                  {label: capitalised(measure), log: true},
     series: panel.lines.map(seriesOf),
   });
@@ -69,11 +85,13 @@ function trajectoryCharts(panel, position, trajectories) {
   const chart = count => {
     const seriesOf = ({name, points}) => {
       const rows = trajectories.get(points[position].first_run) ?? [];
-      return {name, points: rows.map(row => [row[count], row.cost]), isUnmarked: true};
+      return {name, points: rows.map(row => [row[count], row.cost]), marksEndOnly: true};
     };
     return lineChart({
       title: `One run of ${counted(tasks, 'player')}: cost against ${count}`,
       subject: panel.subject,
+      footnote: 'A mark shows where a run stopped.',
+      savedSize: FIGURE_SIZE,
       x: {label: capitalised(count), whole: true, log: count === 'trials'},
       y: {label: 'Cost an hour', fromZero: true, format: formatMoney},
       series: panel.lines.map(seriesOf),
@@ -142,10 +160,8 @@ function describeGrid(grid) {
   const fixed = Object.keys(setting).filter(isFixed).map(axis => `${axis} ${setting[axis]}`);
   return [
     grid.note && [named(grid.note), ' '],
-    `A point is ${counted(grid.samples, 'instance')}`,
-    grid.trace && [' from ', named(grid.trace)],
-    grid.repeats > 1 && `, each played ${grid.repeats} times`,
-    '. ',
+    describeSamples(grid),
+    grid.trace && [' They come from ', named(grid.trace), '.'],
     html('br'),
     html('small', {}, `All have ${fixed.join(', ')}.`),
   ];
