@@ -1,6 +1,8 @@
 /* The message decoder, and every handler behind it. An input is a script for a whole pool
  * (table.h): acts between separators, so that a mutation may change the length of one. An act is
  * its kind, two arguments of a byte each, and perhaps a payload. */
+#include <assert.h>
+
 #include "proto/codec.h"
 #include "proto/envelope.h"
 #include "tests/fuzz/fuzz.h"
@@ -90,9 +92,12 @@ static void add_act(script *acts, enum act act, unsigned first, unsigned second,
     append(acts, separator, sizeof separator);
 }
 
-static void seed_at(unsigned turn, enum act act, struct parcel parcel)
+/* The game is played under an amended charter, unless that is empty. */
+static void seed_under(byte_span charter, unsigned turn, enum act act, struct parcel parcel)
 {
     script acts = {0};
+    if (charter.len)
+        add_act(&acts, ACT_SIGN, SEAT_ADMIN, SEAT_BETA, charter);
     add_act(&acts, ACT_PLAY, turn, 0, (byte_span){0});
     add_act(&acts, act, parcel.from, parcel.to, parcel.payload);
     add_act(&acts, ACT_PLAY, TURNS_AFTER, 0, (byte_span){0});
@@ -102,23 +107,45 @@ static void seed_at(unsigned turn, enum act act, struct parcel parcel)
     vec_free(&acts);
 }
 
-static void seed_honest_messages(void)
+static void seed_at(unsigned turn, enum act act, struct parcel parcel)
+{
+    seed_under((byte_span){0}, turn, act, parcel);
+}
+
+/* One for each kind of message and receiver that is not `seen` yet. The game must reach `goal`. */
+static void seed_game(byte_span charter, struct id_index *seen, Wire__Envelope__BodyCase goal)
 {
     struct table table;
-    struct id_index seen = {0};
+    bool has_reached = false;
     table_open(&table);
+    if (charter.len)
+        table_inject(&table, (struct parcel){SEAT_ADMIN, SEAT_BETA,
+                                             signed_news(&table.arena, SEAT_ADMIN, charter)});
     for (unsigned turn = 0; turn < HONEST_TURNS; table_turn(&table), turn++) {
         if (table.next_parcel == table.parcels.count)
             continue;
         const struct parcel parcel = table.parcels.items[table.next_parcel];
-        const uint64_t kind =
-            mix_pair(envelope_decode(&table.arena, parcel.payload)->body_case, parcel.to);
-        if (id_index_get(&seen, kind) == INDEX_NONE)
-            seed_at(turn, ACT_SAY, parcel);
-        id_index_put(&seen, kind, turn);
+        const wire_envelope *envelope = envelope_decode(&table.arena, parcel.payload);
+        const uint64_t kind = mix_pair(envelope->body_case, parcel.to);
+        if (id_index_get(seen, kind) == INDEX_NONE)
+            seed_under(charter, turn, ACT_SAY, parcel);
+        id_index_put(seen, kind, turn);
+        has_reached |= envelope->body_case == goal;
     }
-    id_index_free(&seen);
+    assert(has_reached);
     table_close(&table);
+}
+
+/* In the second game the pool keeps a reserve, so deals go by the warden. */
+static void seed_honest_messages(struct arena *arena)
+{
+    struct id_index seen = {0};
+    seed_game((byte_span){0}, &seen, WIRE__ENVELOPE__BODY_LOCKED);
+    struct draft draft = draft_amend(table_first_charter());
+    draft.terms->failures = 1;
+    seed_game(codec_encode(arena, &draft.terms->base), &seen, WIRE__ENVELOPE__BODY_CLEARED);
+    draft_free(&draft);
+    id_index_free(&seen);
 }
 
 static void seed_requests(struct arena *arena)
@@ -224,7 +251,7 @@ static void seed_news(struct arena *arena)
 void seeds_make(void)
 {
     struct arena arena = {0};
-    seed_honest_messages();
+    seed_honest_messages(&arena);
     seed_requests(&arena);
     seed_arrivals(&arena);
     seed_news(&arena);
