@@ -27,6 +27,7 @@ struct sieve {
     struct failover_budget *budget;
     struct ledger ledgers[MEASURES];
     int64_t *room_milli; /* by site and resource, rounded down to the grain */
+    int128 *shares;      /* by unit: its load */
     position_list defenders;
     int128 *stakes;
     bool *is_set_aside;
@@ -162,11 +163,12 @@ static bool cannot_be_crowded_out(struct sieve *sieve, const struct stand_in *st
 }
 
 /* For units with the same needs: one that is as hard to place as any, and one that is as easy. */
-static void make_stand_ins(const struct census *census, const uint32_t *units, size_t count,
+static void make_stand_ins(const struct sieve *sieve, const uint32_t *units, size_t count,
                            struct stand_in *hardest, struct stand_in *easiest)
 {
+    const struct census *census = sieve->census;
     const struct task *first = census->units[units[0]].task;
-    const int128 first_share = largest_share(&census->yardstick, first);
+    const int128 first_share = sieve->shares[units[0]];
     *hardest = (struct stand_in){.task.needs = first->needs, .own_load = {1, first_share}};
     *easiest = *hardest;
     memcpy(easiest->task.demand_milli, first->demand_milli, sizeof first->demand_milli);
@@ -174,7 +176,7 @@ static void make_stand_ins(const struct census *census, const uint32_t *units, s
     easiest->task.largest_milli = easiest->largest_milli;
     for (size_t i = 0; i < count; i++) {
         const struct unit *unit = &census->units[units[i]];
-        const int128 share = largest_share(&census->yardstick, unit->task);
+        const int128 share = sieve->shares[units[i]];
         hardest->own_load[BY_SHARE] = MIN(hardest->own_load[BY_SHARE], share);
         easiest->own_load[BY_SHARE] = MAX(easiest->own_load[BY_SHARE], share);
         hardest->rival_count[BY_SHARE] = MAX(hardest->rival_count[BY_SHARE], unit->rival_count);
@@ -242,7 +244,7 @@ static void sift_group(struct sieve *sieve, uint32_t *units, size_t count)
         return;
     sieve->budget->spent += GROUP_WORK + UNIT_WORK * count;
     struct stand_in hardest, easiest;
-    make_stand_ins(sieve->census, units, count, &hardest, &easiest);
+    make_stand_ins(sieve, units, count, &hardest, &easiest);
     if (cannot_be_crowded_out(sieve, &hardest)) {
         for (size_t i = 0; i < count; i++)
             sieve->is_set_aside[units[i]] = true;
@@ -261,8 +263,7 @@ static void weigh_domains(struct sieve *sieve, const position_list *remaining)
         struct ledger *ledger = &sieve->ledgers[m];
         memset(ledger->loads, 0, census->domain_count * sizeof *ledger->loads);
         VEC_EACH(u, remaining)
-            ledger->loads[census->units[*u].domain] +=
-                m == BY_COUNT ? 1 : largest_share(&census->yardstick, census->units[*u].task);
+            ledger->loads[census->units[*u].domain] += m == BY_COUNT ? 1 : sieve->shares[*u];
         for (uint32_t d = 0; d < census->domain_count; d++)
             ledger->heaviest[d] = (struct burden){ledger->loads[d], d};
         burdens_sort(ledger->heaviest, census->domain_count);
@@ -313,6 +314,7 @@ position_list crowding_sift(const struct census *census, uint32_t failures,
                           .failures = MIN(failures, domain_count),
                           .budget = budget,
                           .room_milli = rooms_in_grains(census, &arena),
+                          .shares = arena_alloc(&arena, census->unit_count, sizeof(int128)),
                           .stakes = arena_alloc(&arena, domain_count, sizeof(int128)),
                           .is_set_aside = arena_alloc(&arena, census->unit_count, sizeof(bool))};
     for (enum measure m = 0; m < MEASURES; m++)
@@ -321,8 +323,10 @@ position_list crowding_sift(const struct census *census, uint32_t failures,
                             arena_alloc(&arena, domain_count, sizeof(int128)),
                             arena_alloc(&arena, domain_count, sizeof(struct burden))};
     position_list remaining = {0};
-    for (uint32_t u = 0; u < census->unit_count; u++)
+    for (uint32_t u = 0; u < census->unit_count; u++) {
+        sieve.shares[u] = largest_share(&census->yardstick, census->units[u].task);
         vec_push(&remaining, u);
+    }
     for (size_t groups = FIRST_GROUPS; remaining.count && budget_left(budget);) {
         const size_t before = remaining.count;
         sieve.group_size = 1 + before / groups;

@@ -10,6 +10,8 @@ struct mapping {
     bool *is_open;         /* by site */
     bool *is_refuge;       /* by domain */
     position_list refuges; /* the domains that admit the task in hand, up to one more than fail */
+    bool is_rough;
+    size_t rough_reach; /* the sites before this are all open */
 };
 
 static void find_sites(struct mapping *mapping, struct exposed *task)
@@ -20,11 +22,16 @@ static void find_sites(struct mapping *mapping, struct exposed *task)
     VEC_EACH(domain, &mapping->refuges)
         mapping->is_refuge[*domain] = false;
     mapping->refuges.count = 0;
-    mapping->budget->spent += PLACE_WORK + reach;
-    for (uint32_t s = 0; s < reach; s++) {
+    while (mapping->is_rough && mapping->rough_reach < reach)
+        mapping->is_open[mapping->rough_reach++] = true;
+    uint32_t s = 0;
+    for (; s < reach; s++) {
         const bool has_refuges = mapping->refuges.count > mapping->exposure->failures;
-        if (task->has_more && has_refuges && mapping->is_open[s])
+        if (task->has_more && has_refuges && mapping->is_open[s]) {
+            if (mapping->is_rough)
+                break;
             continue;
+        }
         const struct site *site = &census->sites[s];
         if (!budget_admits(mapping->budget, site->node, task->unit->task))
             continue;
@@ -38,6 +45,7 @@ static void find_sites(struct mapping *mapping, struct exposed *task)
             vec_push(&mapping->refuges, site->domain);
         }
     }
+    mapping->budget->spent += PLACE_WORK + s;
     task->shortlist =
         arena_copy(&mapping->exposure->arena, shortlist, task->shortlist_count * sizeof *shortlist);
 }
@@ -107,7 +115,7 @@ static void gather_tasks(struct exposure *exposure)
 }
 
 enum failover_verdict exposure_map(struct exposure *exposure, const struct census *census,
-                                   const position_list *units, uint32_t failures,
+                                   const position_list *units, uint32_t failures, bool is_rough,
                                    position_list *failed, struct failover_budget *budget)
 {
     *exposure =
@@ -116,9 +124,9 @@ enum failover_verdict exposure_map(struct exposure *exposure, const struct censu
     exposure->tasks = arena_alloc(arena, units->count, sizeof *exposure->tasks);
     exposure->domains = arena_alloc(arena, census->domain_count, sizeof *exposure->domains);
     exposure->rooms = arena_alloc(arena, census->site_count, sizeof *exposure->rooms);
-    struct mapping mapping = {exposure, budget,
-                              arena_alloc(arena, census->site_count, sizeof(bool)),
-                              arena_alloc(arena, census->domain_count, sizeof(bool))};
+    struct mapping mapping = {
+        exposure, budget, arena_alloc(arena, census->site_count, sizeof(bool)),
+        arena_alloc(arena, census->domain_count, sizeof(bool)), .is_rough = is_rough};
     enum failover_verdict verdict = FAILOVER_SAFE;
     for (uint32_t i = 0; i < units->count && verdict == FAILOVER_SAFE; i++)
         verdict = map_task(&mapping, i, &census->units[units->items[i]], failed);

@@ -28,16 +28,17 @@ struct exposure {
     size_t task_count;
     struct exposed_domain *domains;
     position_list loaded, idle; /* the heaviest first, and the roomiest first */
-    position_list open_sites;   /* those that admit an exposed task, rising */
+    position_list open_sites;   /* those that admit an exposed task, and perhaps more; rising */
     struct snapshot *rooms;     /* by site, from site_room; zeroed unless it is open */
     struct arena arena;
 };
 
 /* Unknown if the budget ran out, and the exposure is good only for freeing. Unsafe if a failure
  * leaves some task with no node that admits it; `failed` then gets its domains. Otherwise safe, as
- * far as that goes. */
+ * far as that goes. A rough map does not ask every site about every task: it takes all that have
+ * the volume for one to be open, which can only add failures to try. */
 enum failover_verdict exposure_map(struct exposure *exposure, const struct census *census,
-                                   const position_list *units, uint32_t failures,
+                                   const position_list *units, uint32_t failures, bool is_rough,
                                    position_list *failed, struct failover_budget *budget);
 void exposure_free(struct exposure *exposure);
 

@@ -12,7 +12,10 @@ static void judge_exposed(const struct census *census, const position_list *unit
                           struct failover_budget *budget)
 {
     struct exposure exposure;
-    finding->verdict = exposure_map(&exposure, census, units, failures, &finding->failed, budget);
+    const bool is_rough =
+        ADMIT_WORK * (uint64_t)units->count * census->site_count > budget_left(budget);
+    finding->verdict =
+        exposure_map(&exposure, census, units, failures, is_rough, &finding->failed, budget);
     if (finding->verdict != FAILOVER_SAFE)
         finding->proof =
             finding->verdict == FAILOVER_UNSAFE ? FAILOVER_BY_REFUSAL : FAILOVER_UNPROVED;

@@ -287,12 +287,10 @@ static void fall_back(struct reserving *reserving, const struct course *start)
     course_keep(reserving->safety, best, kept);
 }
 
-static void conclude(struct safety *safety, struct course *course, bool was_proved,
-                     struct plan_failover *failover)
+static void conclude(struct safety *safety, struct course *course, struct plan_failover *failover)
 {
     struct snapshot *nodes = snapshots_placed(safety->cluster, course->homes);
-    failover->answer =
-        safety_judge(safety, nodes, course->kept, was_proved ? DEPTH_AGAIN : DEPTH_VERDICT);
+    failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_LAST);
     if (failover->answer.verdict != FAILOVER_SAFE) {
         failover_answer_free(&failover->answer);
         failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_FULL);
@@ -324,10 +322,9 @@ struct course reserve_plan(struct safety *safety, struct search_result *found, i
     try_repairs(&reserving, start.homes, plain.homes);
     try_trades(&reserving);
     try_fewer_migrations(&reserving, start.homes);
-    const bool was_proved = reserving.best.kept;
-    if (!was_proved)
+    if (!reserving.best.kept)
         fall_back(&reserving, &start);
-    conclude(safety, &reserving.best, was_proved, failover);
+    conclude(safety, &reserving.best, failover);
 
     course_keep(safety, &plain, nodes_in_use(safety->cluster, plain.homes));
     failover->plain_cost_micro = MIN(plain.cost_micro, reserving.best.cost_micro);

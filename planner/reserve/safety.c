@@ -12,7 +12,7 @@ enum {
     WORK_TO_LIST = 150, /* one task or node */
     LEAST_WORK_TO_ANSWER = 4000000,
     WORK_TO_ANSWER = 20000, /* for each task */
-    WORK_IN_HASTE = 1500,   /* for each task and node */
+    WORK_IN_HASTE = 2500,   /* for each task and node */
     LEAST_WORK_IN_HASTE = 50000000,
 };
 
@@ -68,17 +68,29 @@ static uint32_t *domains_among(const struct safety *safety, const struct snapsho
     return domains;
 }
 
-static bool is_cut_short(void *context, uint64_t work)
+static uint64_t work_in_haste(const struct safety *safety)
 {
-    struct safety *safety = context;
     const uint64_t count = safety->cluster->task_count + safety->cluster->machine_count;
-    return work > MAX(LEAST_WORK_IN_HASTE, WORK_IN_HASTE * count) && !safety_goes_on(safety);
+    return MAX(LEAST_WORK_IN_HASTE, WORK_IN_HASTE * count);
+}
+
+static bool is_cut_short(void *safety, uint64_t work)
+{
+    return work > work_in_haste(safety) && !safety_goes_on(safety);
+}
+
+/* A question that begins in haste is told so, and shares what it has among its proofs. */
+static uint64_t work_to_answer(const struct safety *safety, enum depth depth)
+{
+    const uint64_t work = (depth == DEPTH_FULL ? FULL_EFFORT : 1) *
+                          (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * safety->cluster->task_count);
+    const bool is_hasty = depth != DEPTH_LAST && (safety->is_interrupted || safety->is_out_of_time);
+    return is_hasty ? MIN(work, work_in_haste(safety)) : work;
 }
 
 struct failover_answer safety_judge(struct safety *safety, const struct snapshot *nodes,
                                     const bool *kept, enum depth depth)
 {
-    const uint64_t effort = depth == DEPTH_FULL ? FULL_EFFORT : 1;
     const struct cluster *cluster = safety->cluster;
     VEC(struct snapshot) present = {0};
     for (size_t n = 0; n < cluster->machine_count; n++)
@@ -93,12 +105,12 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
         .domains = domains,
         .together = cluster->together,
         .failures = safety->options->failures,
-        .work_budget = effort * (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * cluster->task_count),
+        .work_budget = work_to_answer(safety, depth),
         .refuter = depth == DEPTH_FULL ? failover_lp_refutes : NULL,
         .skips_stranded = depth == DEPTH_USUAL
                               ? domains && cluster->task_count > MOST_TASKS_TO_STRAND
                               : depth != DEPTH_FULL,
-        .is_cut_short = depth == DEPTH_AGAIN ? NULL : is_cut_short,
+        .is_cut_short = depth == DEPTH_LAST ? NULL : is_cut_short,
         .context = safety};
     struct failover_answer answer = failover_check(&question);
     for (size_t i = 0; present.items && i < answer.failed.count; i++)

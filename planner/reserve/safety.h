@@ -39,7 +39,7 @@ enum depth {
     DEPTH_VERDICT, /* no stranded tasks */
     DEPTH_USUAL,   /* nor these, for the zones of a large cluster */
     DEPTH_FULL,    /* with more work, and with GLPK */
-    DEPTH_AGAIN,   /* a verdict that was reached before; only this is never cut short */
+    DEPTH_LAST,    /* the verdict on the plan itself; only this is never cut short */
 };
 
 /* The same, of a snapshot for each node. After Ctrl-C or the time limit, only quick proofs end. */

@@ -167,7 +167,8 @@ static bool check_spares_and_tour(struct failure_case *drawn, uint64_t seed)
     struct failover_budget budget = {.limit = UINT64_MAX};
     struct exposure exposure;
     struct finding finding = {0};
-    finding.verdict = exposure_map(&exposure, &census, &all, failures, &finding.failed, &budget);
+    finding.verdict =
+        exposure_map(&exposure, &census, &all, failures, seed % 2, &finding.failed, &budget);
     bool has_spares = false;
     if (finding.verdict == FAILOVER_SAFE && all.count) {
         has_spares = exposure_has_spares(&exposure, &budget);
