@@ -19,9 +19,9 @@ static void follow_charter(struct role *role)
 static bool receive_command(struct agent *agent, const struct letter *letter)
 {
     switch (letter->envelope->body_case) {
-    case WIRE__ENVELOPE__BODY_WANT: commands_want(agent, letter); break;
-    case WIRE__ENVELOPE__BODY_UNWANT: commands_unwant(agent, letter); break;
-    case WIRE__ENVELOPE__BODY_ASK_TASKS: commands_list(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_WANT: wants_receive(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_UNWANT: wants_withdraw(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_ASK_TASKS: listing_answer(agent, letter); break;
     default: return false;
     }
     return true;
@@ -40,6 +40,7 @@ static bool receive(struct role *role, const struct letter *letter)
     case WIRE__ENVELOPE__BODY_ADVICE: consulting_advised(agent, letter); break;
     case WIRE__ENVELOPE__BODY_ADMITTED: batches_admitted(agent, letter); break;
     case WIRE__ENVELOPE__BODY_CANCELLED: chores_cancelled(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_RUNS: runs_receive(agent, letter); break;
     case WIRE__ENVELOPE__BODY_RETIRED: retiring_retired(agent, letter); break;
     case WIRE__ENVELOPE__BODY_REPORT_TAKEN: report_taken(agent, letter); break;
     default: return receive_command(agent, letter);
@@ -76,6 +77,7 @@ static void free_agent(struct role *role)
     vec_free(&agent->best_deal.steps);
     id_index_free(&agent->positions);
     player_destroy(&agent->player);
+    runs_free(agent);
     restarts_free(&agent->restarts);
     view_free(&agent->view);
 }

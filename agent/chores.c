@@ -33,8 +33,10 @@ static void see(struct agent *agent, const struct surveyed *node, wire_resident 
 void chores_locate(struct agent *agent)
 {
     const struct view *view = &agent->view;
-    VEC_EACH(wanted, &agent->wanted)
-        (*wanted)->seen_on = NULL;
+    VEC_EACH(wanted, &agent->wanted) {
+        (*wanted)->seen_on = (*wanted)->runs_on = NULL;
+        (*wanted)->run = NULL;
+    }
     for (size_t i = 0; i < view->survey.count; i++) {
         if (!view->notes[i].has_ours)
             continue;
@@ -43,6 +45,7 @@ void chores_locate(struct agent *agent)
         see(agent, node, wire->residents, wire->n_residents, false);
         see(agent, node, wire->passing, wire->n_passing, true);
     }
+    runs_locate(agent);
 }
 
 static uint64_t doubt_ms(const struct agent *agent, struct wanted *wanted)
@@ -78,15 +81,30 @@ static void tend_submitting(struct agent *agent, struct wanted *wanted)
  * node, and would kill the task when the node comes back with it. */
 static bool may_give_up(const struct wanted *wanted, bool all_answer)
 {
-    if (wanted->is_cancelled || wanted->spec->failover == WIRE__FAILOVER__RESTART)
+    if (wanted_is_leaving(wanted) || wanted->spec->failover == WIRE__FAILOVER__RESTART)
         return true;
     return wanted->spec->failover == WIRE__FAILOVER__FENCED && all_answer;
+}
+
+/* Only a task that cannot move is known to have been on the node that is fenced. */
+static bool is_lost_job(const struct agent *agent, const struct wanted *wanted)
+{
+    const wire_spec *spec = wanted->spec;
+    return spec_is_job(spec) && spec->pinned && spec->failover == WIRE__FAILOVER__NEVER &&
+           !charter_active(agent->role.charter, wanted->node);
 }
 
 /* True if there is nothing to do for it. */
 static bool tend_missing(struct agent *agent, struct wanted *wanted, bool all_answer)
 {
-    const bool is_soon = wanted->is_cancelled || !charter_active(agent->role.charter, wanted->node);
+    if (is_lost_job(agent, wanted)) {
+        wire_run_end *end =
+            WIRE(run_end, .cause = WIRE__END_CAUSE__LOST, .reason = "its node was fenced");
+        runs_finish(agent, wanted, wanted->node, WIRE(result, .end = end));
+        return false;
+    }
+    const bool is_soon =
+        wanted_is_leaving(wanted) || !charter_active(agent->role.charter, wanted->node);
     const uint64_t wait_ms = MIN(is_soon ? SHORT_WAIT_MS : UINT64_MAX, agent->config.lost_after_ms);
     if (doubt_ms(agent, wanted) < wait_ms)
         return false;
@@ -103,7 +121,7 @@ static bool tend_placed(struct agent *agent, struct wanted *wanted, bool all_ans
         return tend_missing(agent, wanted, all_answer);
     wanted->is_in_doubt = false;
     wanted->node = node->id;
-    if (wanted->is_cancelled && retry_is_due(&agent->role, &wanted->retry))
+    if (wanted_is_leaving(wanted) && retry_is_due(&agent->role, &wanted->retry))
         SEND(&agent->role, peer_of(node->id), cancel, .task = wanted->spec->task,
              .generation = wanted->spec->generation, .adviser = consulting_adviser(agent));
     if (restarts_unfenced(wanted) && surveyed_is_silent(node) &&
@@ -111,14 +129,14 @@ static bool tend_placed(struct agent *agent, struct wanted *wanted, bool all_ans
         retiring_begin(agent, wanted);
         return false;
     }
-    return !wanted->is_cancelled && !surveyed_is_silent(node);
+    return !wanted_is_leaving(wanted) && !surveyed_is_silent(node);
 }
 
 void chores_cancelled(struct agent *agent, const struct letter *letter)
 {
     const wire_cancelled *answer = letter->envelope->cancelled;
     struct wanted *wanted = wanted_find(agent, answer->task);
-    if (!wanted || !wanted->is_cancelled || wanted->standing != WIRE__STANDING__PLACED ||
+    if (!wanted || !wanted_is_leaving(wanted) || wanted->standing != WIRE__STANDING__PLACED ||
         wanted->spec->generation != answer->generation)
         return;
     struct surveyed *node = survey_find(&agent->view.survey, letter->from.id);
@@ -138,10 +156,15 @@ static bool tend(struct agent *agent, struct wanted *wanted, bool all_answer)
         return tend_placed(agent, wanted, all_answer) && !wanted->retire_sequence;
     if (wanted->standing == WIRE__STANDING__SUBMITTING)
         tend_submitting(agent, wanted);
-    if (wanted->standing != WIRE__STANDING__WAITING || wanted->retire_sequence)
+    const bool is_nowhere = wanted->standing == WIRE__STANDING__WAITING || wanted->result;
+    if (is_nowhere && wanted->is_replacing) {
+        rollouts_succeed(agent, wanted);
+        return false;
+    }
+    if (!is_nowhere || wanted->retire_sequence)
         return false;
     if (!wanted->is_cancelled)
-        return wanted->tried_at == agent->view.clock && !wanted->referral.host;
+        return wanted->result || (wanted->tried_at == agent->view.clock && !wanted->referral.host);
     role_save(&agent->role, RECORD_WANTED, wanted->spec->task, NULL);
     wanted_drop(agent, wanted);
     return true;
@@ -173,6 +196,7 @@ void chores_tick(struct agent *agent)
     discount_lateness(agent);
     agent->chores_ms = UINT64_MAX;
     restarts_notice_silence(agent);
+    runs_collect_results(agent);
     retiring_advance(agent);
     placing_submit_waiting(agent);
     consulting_tick(agent);
@@ -180,7 +204,7 @@ void chores_tick(struct agent *agent)
     chores_locate(agent);
 
     const bool all_answer = all_nodes_answer(&agent->view.survey);
-    bool is_in_order = true;
+    bool is_in_order = rollouts_advance(agent);
     for (size_t i = agent->wanted.count; i-- > 0;)
         is_in_order &= tend(agent, agent->wanted.items[i], all_answer);
     agent->chores_at = is_in_order ? agent->view.clock : 0;

@@ -158,15 +158,10 @@ void placing_submitted(struct agent *agent, const struct letter *letter)
         view_refused(agent, wanted->node, answer->refusal);
 }
 
-/* Why it waits: the test that the most nearly suitable node fails. */
-wire_refusal placing_obstacle(struct agent *agent, const struct wanted *wanted)
+/* The test that the most nearly suitable node fails; `otherwise` if one would take it. */
+static wire_refusal nearest_refusal(const struct survey *survey, struct task task,
+                                    wire_refusal otherwise)
 {
-    if (wanted->referral.host)
-        return wanted->refusal;
-    if (agent_quota(agent) && !placing_fits_quota(agent, placing_usage(agent), wanted))
-        return WIRE__REFUSAL__QUOTA;
-    const struct survey *survey = &agent->view.survey;
-    const struct task task = wanted_task(agent, wanted);
     struct refusal nearest = {.kind = REFUSAL_STATE};
     for (size_t i = 0; i < survey->count; i++) {
         const struct surveyed *node = &survey->nodes[i];
@@ -174,9 +169,29 @@ wire_refusal placing_obstacle(struct agent *agent, const struct wanted *wanted)
             continue;
         const struct refusal refusal = snapshot_admit(&node->sighting->snapshot, &task);
         if (refusal.kind == REFUSAL_NONE)
-            return node->is_unwell ? WIRE__REFUSAL__DISK : wanted->refusal;
+            return node->is_unwell ? WIRE__REFUSAL__DISK : otherwise;
         if (refusal.kind > nearest.kind)
             nearest = refusal;
     }
     return refusal_on_wire(nearest);
+}
+
+wire_refusal placing_obstacle(struct agent *agent, const struct wanted *wanted)
+{
+    if (wanted->referral.host)
+        return wanted->refusal;
+    if (agent_quota(agent) && !placing_fits_quota(agent, placing_usage(agent), wanted))
+        return WIRE__REFUSAL__QUOTA;
+    const struct survey *survey = &agent->view.survey;
+    struct task task = wanted_task(agent, wanted);
+    const wire_refusal refusal = nearest_refusal(survey, task, wanted->refusal);
+    /* A driver and a port are tags to the nodes: the last of their kinds. Is it that one alone? */
+    const bool may_be_driver = refusal == WIRE__REFUSAL__NEEDS && wanted->spec->work;
+    if (!may_be_driver && !(refusal == WIRE__REFUSAL__APART && spec_port(wanted->spec)))
+        return refusal;
+    struct tags *tags = may_be_driver ? &task.needs : &task.apart;
+    *tags = (struct tags){&tags->items[tags->count - 1], 1};
+    if (nearest_refusal(survey, task, WIRE__REFUSAL__NONE) != refusal)
+        return refusal;
+    return may_be_driver ? WIRE__REFUSAL__DRIVER : WIRE__REFUSAL__PORT;
 }

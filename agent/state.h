@@ -25,7 +25,8 @@ struct referral {
     uint64_t overdue_ms; /* then it does without advice; zero while the agent sees no room */
 };
 
-/* A task that the tenant wants. The first seven fields are stored: see Wanted in records.proto. */
+/* A task that the tenant wants. The first group of fields is stored: see Wanted in records.proto.
+ */
 struct wanted {
     wire_spec *spec;
     wire_standing standing;
@@ -34,10 +35,16 @@ struct wanted {
     uint64_t version;
     uint64_t retire_sequence;
     bool is_in_batch;
+    wire_spec *successor;
+    bool is_replacing;
+    wire_result *result;
+    uint64_t result_number;
 
     uint64_t turn;                  /* of the request that brought it; zero after a restart */
     const struct surveyed *seen_on; /* as of the last look; NULL if no node shows it */
-    bool is_in_doubt;               /* missing, or being submitted, since: */
+    const wire_run *run;            /* the same; NULL if no node has told of its workload */
+    const struct surveyed *runs_on;
+    bool is_in_doubt; /* missing, or being submitted, since: */
     uint64_t doubt_since_ms;
     uint64_t tried_at;      /* the view's clock when no node had room */
     uint64_t not_before_ms; /* after a refusal that another node would repeat */
@@ -45,7 +52,27 @@ struct wanted {
     struct haven haven;
     struct referral referral;
     struct retry retry; /* of its submit or its cancel */
+    struct arena arena, successor_arena;
+};
+
+/* A node's last word on the tenant's workloads. */
+struct run_list {
+    member_id node;
+    const wire_runs *runs;
+    bool is_collected; /* its results */
     struct arena arena;
+};
+
+/* A service that has outdated replicas. */
+struct rollout {
+    struct wanted *next;          /* to be replaced; NULL if the last one is under way */
+    const struct wanted *awaited; /* it must be steady first; NULL if all are */
+    bool is_halted;               /* that one keeps failing, or fits nowhere */
+};
+
+struct rollouts {
+    struct name_index services; /* to be freed; the rest lasts for the step */
+    struct rollout *items;      /* beside those */
 };
 
 /* What the agent notes about a node, beside what the survey sees of it. */
@@ -132,7 +159,8 @@ struct agent {
     uint64_t chores_ms; /* when to look after the wanted tasks next */
     uint64_t chores_at; /* the view's clock when they were last all in order; else zero */
     size_t waiting_count;
-    uint64_t last_turn;
+    uint64_t last_turn, last_result_number;
+    VEC(struct run_list) run_lists;
     struct consultation consultation;
 
     struct player *player;
@@ -190,9 +218,21 @@ static inline bool view_may_host(const struct view *view, size_t position)
            !view->notes[position].shunned_until_ms;
 }
 
+/* Its present generation is to be ended. */
+static inline bool wanted_is_leaving(const struct wanted *wanted)
+{
+    return wanted->is_cancelled || wanted->is_replacing;
+}
+
 static inline bool wanted_is_waiting(const struct wanted *wanted)
 {
-    return wanted->standing == WIRE__STANDING__WAITING && !wanted->is_cancelled;
+    return wanted->standing == WIRE__STANDING__WAITING && !wanted_is_leaving(wanted);
+}
+
+/* As the tenant last asked for it. */
+static inline const wire_spec *wanted_latest(const struct wanted *wanted)
+{
+    return wanted->successor ? wanted->successor : wanted->spec;
 }
 
 static inline bool refusal_is_conflict(wire_refusal refusal)
@@ -203,6 +243,9 @@ static inline bool refusal_is_conflict(wire_refusal refusal)
 /* wanted.c */
 struct wanted *wanted_add(struct agent *agent, const wire_spec *spec);
 struct wanted *wanted_find(const struct agent *agent, uint64_t task);
+/* These two copy a spec, which may borrow from the one that it takes the place of. */
+void wanted_set_spec(struct wanted *wanted, const wire_spec *spec);
+void wanted_set_successor(struct wanted *wanted, const wire_spec *spec); /* or NULL */
 void wanted_drop(struct agent *agent, struct wanted *wanted);
 void wanted_save(struct agent *agent, const struct wanted *wanted);
 void wanted_save_lazily(struct agent *agent, const struct wanted *wanted);
@@ -276,10 +319,27 @@ struct excerpt environs_of(struct agent *agent, size_t centre);
 void draining_tick(struct agent *agent);
 bool draining_is_settled(const struct agent *agent);
 
-/* commands.c: what the tenant asks. */
-void commands_want(struct agent *agent, const struct letter *letter);
-void commands_unwant(struct agent *agent, const struct letter *letter);
-void commands_list(struct agent *agent, const struct letter *letter);
+/* runs.c: how workloads fare, and the results of jobs. */
+void runs_receive(struct agent *agent, const struct letter *letter);
+void runs_locate(struct agent *agent);
+void runs_collect_results(struct agent *agent);
+void runs_finish(struct agent *agent, struct wanted *wanted, member_id node,
+                 const wire_result *result);
+void runs_free(struct agent *agent);
+
+/* rollouts.c: replacing services. The first and the third need the tasks located. */
+struct rollouts rollouts_survey(struct agent *agent);
+/* NULL if the task's service has no outdated replica. */
+struct rollout *rollouts_find(const struct rollouts *rollouts, const struct wanted *wanted);
+/* True if every one is over, or halted. */
+bool rollouts_advance(struct agent *agent);
+/* For a replica that is being replaced, and is on no node. */
+void rollouts_succeed(struct agent *agent, struct wanted *wanted);
+
+/* wants.c and listing.c: what the tenant's commands ask. */
+void wants_receive(struct agent *agent, const struct letter *letter);
+void wants_withdraw(struct agent *agent, const struct letter *letter);
+void listing_answer(struct agent *agent, const struct letter *letter);
 
 /* report.c */
 void report_follow_charter(struct agent *agent);

@@ -19,6 +19,8 @@
     X(HANDOVERS, handovers)                                                                        \
     X(DRAIN_HANDOVERS, drain_handovers)                                                            \
     X(CANCELS, cancels)                                                                            \
+    X(JOBS_FINISHED, jobs_finished)                                                                \
+    X(REPLICAS_REPLACED, replicas_replaced)                                                        \
     X(CHARTERS_ADOPTED, charters_adopted)                                                          \
     X(ADVERTS_ADOPTED, adverts_adopted)                                                            \
     X(CONNECTIONS_ENDED, connections_ended)                                                        \

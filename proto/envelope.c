@@ -61,6 +61,8 @@ static const struct etiquette {
     [WIRE__ENVELOPE__BODY_ADVICE] = {NODES},
     [WIRE__ENVELOPE__BODY_BATCH] = {TENANTS, true},
     [WIRE__ENVELOPE__BODY_ADMITTED] = {NODES},
+    [WIRE__ENVELOPE__BODY_RUNS] = {NODES},
+    [WIRE__ENVELOPE__BODY_COLLECT] = {TENANTS},
 };
 
 static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessage *body)
@@ -146,8 +148,11 @@ const char *refusal_text(wire_refusal refusal)
         [WIRE__REFUSAL__NOT_HERE] = "no such task",
         [WIRE__REFUSAL__NAME_TAKEN] = "the name is taken",
         [WIRE__REFUSAL__RESERVE] = "the deal would break the reserve",
+        [WIRE__REFUSAL__DRIVER] = "no node that takes tasks has a driver that runs commands",
+        [WIRE__REFUSAL__PORT] = "its port is taken on every node that suits it",
     };
-    return (size_t)refusal < COUNT_OF(texts) ? texts[refusal] : "a cause unknown to this version";
+    const bool is_known = (size_t)refusal < COUNT_OF(texts) && texts[refusal];
+    return is_known ? texts[refusal] : "a cause unknown to this version";
 }
 
 wire_refusal refusal_on_wire(struct refusal refusal)

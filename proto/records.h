@@ -19,6 +19,7 @@ enum record_kind {
     RECORD_AGENT_STATE = 11,   /* key 0: AgentState */
     RECORD_WANTED = 12,        /* by task: Wanted */
     RECORD_BATCH_RECEIPT = 13, /* by tenant, for its last batch that placed a task: Admitted */
+    RECORD_RESULT = 20,        /* by copy: Result */
 };
 
 struct record {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/charter.h"
+#include "proto/work.h"
 
 /* With these, the largest snapshot fits into a message. */
 enum { MAX_TASK_TAGS = 16, MAX_NODE_LABELS = 256, MAX_NODE_TASKS = 4096 };
@@ -25,7 +26,8 @@ bool quantities_are_valid(const int64_t *milli, size_t count, const struct chart
 uint64_t label_tag(const char *label);
 
 /* A copy of a valid spec, with its tags. A group is the tenant's own unless the charter lists it
- * as shared. The spec is borrowed. */
+ * as shared. After the spec's own tags come a group for its port, which all tenants share, and
+ * COMMANDS_LABEL. The spec is borrowed. */
 wire_copy *copy_make(struct arena *arena, uint64_t id, member_id tenant, const wire_spec *spec,
                      const struct charter *charter);
 

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "resource/state.h"
 
-static void end(struct node *node, struct holding *holding, const char *cause)
+void endings_end(struct node *node, struct holding *holding, const char *cause)
 {
     if (holding->standing == HOLDING_ENDING)
         return;
@@ -43,19 +43,20 @@ void endings_cancel(struct node *node, const struct letter *letter)
     node->role.counters[COUNTER_CANCELS] += holding->standing == HOLDING_OWNED;
     holding->canceller = letter->from;
     holding->adviser = cancel->adviser;
-    end(node, holding, "cancelled");
+    endings_end(node, holding, "cancelled");
 }
 
-static bool is_retired(const struct account *account, const wire_spec *spec)
+static bool is_retired(const struct account *account, uint64_t task, uint64_t generation)
 {
-    const uint32_t entry = account ? id_index_get(&account->retired, spec->task) : INDEX_NONE;
-    return entry != INDEX_NONE && spec->generation < account->retire->below_generations[entry];
+    const uint32_t entry = account ? id_index_get(&account->retired, task) : INDEX_NONE;
+    return entry != INDEX_NONE && generation < account->retire->below_generations[entry];
 }
 
 bool endings_bar(const struct node *node, member_id tenant, const wire_spec *spec)
 {
     const wire_member *member = charter_member(node->role.charter, tenant);
-    return (member && member->removed) || is_retired(account_find(node, tenant), spec);
+    return (member && member->removed) ||
+           is_retired(account_find(node, tenant), spec->task, spec->generation);
 }
 
 static void end_all_barred(struct node *node, const char *cause)
@@ -68,19 +69,26 @@ static void end_all_barred(struct node *node, const char *cause)
             target_release(node, holding, COUNTER_RESERVATIONS_RETIRED);
         } else if (holding->standing == HOLDING_OWNED) {
             node_count(node, COUNTER_COPIES_RETIRED);
-            end(node, holding, cause);
+            endings_end(node, holding, cause);
         }
     }
 }
 
-static void confirm_retirement(struct node *node, struct account *account)
+void endings_confirm_retirement(struct node *node, struct account *account)
 {
     if (!account || !account->retire_asker.id)
         return;
     VEC_EACH(holding, &node->holdings)
         if ((*holding)->copy->tenant == account->tenant &&
-            is_retired(account, (*holding)->copy->spec))
+            is_retired(account, (*holding)->copy->spec->task, (*holding)->copy->spec->generation))
             return;
+    /* Its agent must first learn that the job has run, or it would start it again. */
+    VEC_EACH(kept, &account->results) {
+        if (is_retired(account, kept->result->task, kept->result->generation)) {
+            runs_tell(node, account->retire_asker);
+            return;
+        }
+    }
     SEND(&node->role, account->retire_asker, retired, .sequence = account->retire->sequence);
     account->retire_asker = (struct peer){0};
 }
@@ -106,14 +114,18 @@ void endings_retire(struct node *node, const struct letter *letter)
         node_count(node, COUNTER_REFUSED_STALE);
     }
     account->retire_asker = letter->from;
-    confirm_retirement(node, account);
+    endings_confirm_retirement(node, account);
 }
 
 void endings_stopped(struct node *node, struct holding *holding)
 {
     const wire_copy *copy = holding->copy;
-    struct account *account = account_find(node, copy->tenant);
+    const member_id tenant = copy->tenant;
     role_save(&node->role, RECORD_HELD, copy->id, NULL);
+    if (runs_has_result(node, copy))
+        role_order(&node->role, (struct workload_order){WORKLOAD_FORGET, copy});
+    if (copy->spec->work)
+        runs_changed(node, tenant);
     SEND(&node->role, holding->canceller, cancelled, .task = copy->spec->task,
          .generation = copy->spec->generation);
     const struct task departed =
@@ -123,10 +135,12 @@ void endings_stopped(struct node *node, struct holding *holding)
     node_changed(node);
     presence_note_departure(node, &departed);
     rumours_tell_adviser(node, adviser, NULL, 0);
-    confirm_retirement(node, account);
+    runs_drop_revoked(node);
+    endings_confirm_retirement(node, account_find(node, tenant));
 }
 
 void endings_follow_charter(struct node *node)
 {
     end_all_barred(node, "its tenant is revoked");
+    runs_drop_revoked(node);
 }

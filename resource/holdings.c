@@ -28,6 +28,7 @@ void holding_drop(struct node *node, struct holding *holding)
         slot++;
     vec_remove(&node->holdings, slot);
     presence_remove(node, &holding->task);
+    arena_free(&holding->run.arena);
     arena_free(&holding->arena);
     free(holding);
 }
@@ -67,8 +68,9 @@ void holding_save(struct node *node, const struct holding *holding)
     role_save(&node->role, RECORD_HELD, holding->copy->id, &held->base);
 }
 
-void holding_start(struct node *node, const struct holding *holding)
+void holding_start(struct node *node, struct holding *holding)
 {
+    runs_reset(node, holding);
     role_order(&node->role, (struct workload_order){WORKLOAD_START, holding->copy});
 }
 
@@ -78,4 +80,6 @@ void holding_stop(struct node *node, struct holding *holding)
     if (!holding->is_stopping)
         role_order(&node->role, (struct workload_order){WORKLOAD_STOP, holding->copy});
     holding->is_stopping = true;
+    if (holding->copy->spec->work)
+        runs_changed(node, holding->copy->tenant);
 }

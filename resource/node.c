@@ -90,6 +90,7 @@ static bool receive(struct role *role, const struct letter *letter)
         break;
     case WIRE__ENVELOPE__BODY_ASK_RUMOURS: rumours_answer(node, letter); break;
     case WIRE__ENVELOPE__BODY_CANCEL: endings_cancel(node, letter); break;
+    case WIRE__ENVELOPE__BODY_COLLECT: runs_collect(node, letter); break;
     case WIRE__ENVELOPE__BODY_RETIRE: endings_retire(node, letter); break;
     case WIRE__ENVELOPE__BODY_PROPOSE: leader_propose(node, letter); break;
     case WIRE__ENVELOPE__BODY_LOCKED: leader_locked(node, letter); break;
@@ -136,6 +137,7 @@ static void tick(struct role *role)
     lock_tick(node);
     source_tick(node);
     target_tick(node);
+    runs_tick(node);
     if (node->warden.survey.count)
         survey_tick(&node->warden.survey, role);
 }
@@ -151,6 +153,12 @@ static void stopped(struct role *role, uint64_t copy)
         endings_stopped(node, holding);
     else if (!source_stopped(node, holding))
         holding_start(node, holding);
+}
+
+static void condition(struct role *role, uint64_t copy, const wire_condition *now)
+{
+    if (!is_fenced(node_of(role)))
+        runs_hear_condition(node_of(role), copy, now);
 }
 
 static void greeted(struct role *role, const struct letter *hello)
@@ -179,6 +187,7 @@ static void finish_step(struct role *role)
     quota_advertise(node);
     presence_publish(node);
     rumours_pass_on(node);
+    runs_tell_watchers(node);
     probes_tell_watchers(node);
 }
 
@@ -211,6 +220,7 @@ struct role *node_new(const struct role_setup *setup, const struct node_config *
                                           .receive_unwell = receive_unwell,
                                           .tick = tick,
                                           .stopped = stopped,
+                                          .condition = condition,
                                           .greeted = greeted,
                                           .charter_changed = charter_changed,
                                           .finish_step = finish_step,

@@ -91,6 +91,11 @@ static void spell_tags(struct node *node, wire_snapshot *snapshot)
             spell(snapshot, &known, copy->apart[i], copy->spec->apart[i]);
         for (size_t i = 0; i < MIN(copy->n_needs, copy->spec->n_needs); i++)
             spell(snapshot, &known, copy->needs[i], copy->spec->needs[i]);
+        if (copy->n_apart > copy->spec->n_apart)
+            spell(snapshot, &known, copy->apart[copy->n_apart - 1],
+                  arena_format(&node->role.scratch, "port %u", spec_port(copy->spec)));
+        if (copy->spec->work)
+            spell(snapshot, &known, label_tag(COMMANDS_LABEL), COMMANDS_LABEL);
     }
     id_index_free(&known);
 }
@@ -134,6 +139,8 @@ void probes_answer(struct node *node, const struct letter *letter)
                             .role = letter->from_role,
                             .told_version = probe->known_version,
                             .expires_ms = node->role.now_ms + WATCH_MS};
+    if (probe->watch)
+        runs_tell(node, letter->from);
     tell(node, &asker, probe);
     node_count(node, COUNTER_PROBES_ANSWERED);
     if (probe->watch && letter->from.id != node->role.identity.id)

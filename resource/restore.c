@@ -89,6 +89,13 @@ static bool restore_retire(struct node *node, member_id tenant, const wire_retir
     return true;
 }
 
+static bool restore_result(struct node *node, const wire_result *result)
+{
+    if (result)
+        runs_keep_result(node, result);
+    return result;
+}
+
 static bool restore_record(struct node *node, const struct record *record)
 {
     struct arena *scratch = &node->role.scratch;
@@ -104,6 +111,7 @@ static bool restore_record(struct node *node, const struct record *record)
     case RECORD_RECEIPT: return restore_receipt(node, key, DECODE(scratch, submitted, value));
     case RECORD_BATCH_RECEIPT: return restore_batch_receipt(node, key, value);
     case RECORD_RETIRE: return restore_retire(node, key, DECODE(scratch, retire, value));
+    case RECORD_RESULT: return restore_result(node, DECODE(scratch, result, value));
     case RECORD_CHARTER:
     case RECORD_ADVERT:
     case RECORD_JOURNAL: return true;

@@ -102,6 +102,9 @@ void account_set_retire(struct account *account, const wire_retire *retire)
 
 void account_free(struct account *account)
 {
+    VEC_EACH(kept, &account->results)
+        arena_free(&kept->arena);
+    vec_free(&account->results);
     free(account->batch_receipt.data);
     id_index_free(&account->retired);
     arena_free(&account->arena);

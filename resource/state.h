@@ -7,6 +7,15 @@
 #include "resource/arrivals/arrivals.h"
 #include "resource/node.h"
 
+/* What the driver has said of a workload since it was last told to start. It is never stored. */
+struct run {
+    wire_condition *condition; /* NULL until it has said anything */
+    uint64_t since_ms;         /* in this phase */
+    bool is_steady;
+    uint32_t restarts_when_steady;
+    struct arena arena;
+};
+
 /* A copy of a task that takes room here. */
 struct holding {
     enum { HOLDING_RESERVED, HOLDING_OWNED, HOLDING_ENDING } standing;
@@ -20,6 +29,7 @@ struct holding {
         uint64_t attempt, number;
         struct retry retry;
     } reservation;
+    struct run run;
     struct arena arena;
 };
 
@@ -63,6 +73,11 @@ struct led_deal {
     struct arena arena;
 };
 
+struct kept_result {
+    wire_result *result;
+    struct arena arena;
+};
+
 /* What the node remembers of one tenant. */
 struct account {
     member_id tenant;
@@ -72,8 +87,10 @@ struct account {
     byte_span batch_receipt; /* an encoded Admitted, for its last batch that placed a task */
     uint64_t least_ticket;   /* those below are spent */
     const wire_retire *retire;
-    struct id_index retired;  /* by task, its strictest entry in that list */
-    struct peer retire_asker; /* to be told when that list is carried out */
+    struct id_index retired;         /* by task, its strictest entry in that list */
+    struct peer retire_asker;        /* to be told when that list is carried out */
+    VEC(struct kept_result) results; /* of jobs, until it collects them */
+    bool has_run_news;
     struct arena arena;
 };
 
@@ -124,7 +141,9 @@ struct node {
     struct rumours rumours;
     struct adviser adviser;
     struct limiter requests, evictions;
-    uint64_t tell_ms; /* watchers hear nothing before then */
+    uint64_t tell_ms;      /* watchers hear nothing before then */
+    uint64_t tell_runs_ms; /* the same, of their workloads */
+    bool has_run_news;
     uint64_t advertised_version, advertise_ms;
 };
 
@@ -155,7 +174,7 @@ struct holding *holding_find(const struct node *node, uint64_t copy);
 struct snapshot holdings_snapshot(const struct node *node);
 wire_refusal holdings_admit(struct node *node, const wire_copy *copy);
 void holding_save(struct node *node, const struct holding *holding);
-void holding_start(struct node *node, const struct holding *holding);
+void holding_start(struct node *node, struct holding *holding);
 void holding_stop(struct node *node, struct holding *holding);
 
 /* probes.c: snapshots, asked for or not. */
@@ -174,7 +193,22 @@ void submits_receive(struct node *node, const struct letter *letter);
 bool quota_allows(const struct node *node, member_id tenant, const wire_spec *spec);
 void quota_advertise(struct node *node);
 
-/* endings.c: cancels, retirement and revoked tenants. */
+/* runs.c: how workloads fare, and the results of jobs. */
+void runs_hear_condition(struct node *node, uint64_t copy, const wire_condition *now);
+void runs_reset(struct node *node, struct holding *holding);
+void runs_changed(struct node *node, member_id tenant);
+void runs_tick(struct node *node);
+void runs_tell(struct node *node, struct peer tenant);
+void runs_tell_watchers(struct node *node);
+void runs_keep_result(struct node *node, const wire_result *result);
+bool runs_has_result(const struct node *node, const wire_copy *copy);
+bool runs_allow_job(const struct node *node, member_id tenant);
+void runs_collect(struct node *node, const struct letter *letter);
+void runs_drop_revoked(struct node *node);
+
+/* endings.c: cancels, retirement, revoked tenants and jobs that have run. */
+void endings_end(struct node *node, struct holding *holding, const char *cause);
+void endings_confirm_retirement(struct node *node, struct account *account);
 void endings_cancel(struct node *node, const struct letter *letter);
 void endings_retire(struct node *node, const struct letter *letter);
 bool endings_bar(const struct node *node, member_id tenant, const wire_spec *spec);

@@ -37,13 +37,15 @@ static wire_refusal examine(struct node *node, const wire_copy *copy)
         node_count(node, COUNTER_REFUSED_QUOTA);
         return WIRE__REFUSAL__QUOTA;
     }
+    if (spec_is_job(copy->spec) && !runs_allow_job(node, copy->tenant))
+        return WIRE__REFUSAL__ROOM;
     return holdings_admit(node, copy);
 }
 
 static void accept(struct node *node, const wire_copy *copy)
 {
     struct role *role = &node->role;
-    const struct holding *holding = holding_add(node, copy);
+    struct holding *holding = holding_add(node, copy);
     holding_save(node, holding);
     node_journal(node, copy,
                  WIRE(journal_entry, .stamp = node->stamp + 1, .leader = role->identity.id,

@@ -1,0 +1,106 @@
+/* Replacing a changed service, one replica at a time.
+ *
+ * Each outdated replica stores its successor. Its turn comes when every replica that is up to date
+ * is steady. It is then ended as by a cancel, and only after that does the successor start, as the
+ * task's next generation. Whose turn it is follows from those records and from what nodes say, so
+ * a restart of the agent loses nothing. */
+#include "agent/state.h"
+#include "base/text.h"
+
+static bool is_steady(const struct wanted *wanted)
+{
+    return wanted->standing == WIRE__STANDING__PLACED && wanted->run && wanted->run->is_steady &&
+           !wanted->run->is_stopping && !surveyed_is_silent(wanted->runs_on);
+}
+
+/* It will not be steady by just waiting. */
+static bool is_stuck(const struct agent *agent, const struct wanted *wanted)
+{
+    if (wanted_is_waiting(wanted))
+        return wanted->tried_at == agent->view.clock;
+    return !wanted->is_replacing && run_keeps_failing(wanted->run);
+}
+
+static void count_replica(const struct agent *agent, struct rollout *rollout, struct wanted *wanted)
+{
+    if (wanted->successor && !wanted->is_replacing) {
+        /* One that is down already costs nothing to replace. */
+        const struct wanted *rival = rollout->next;
+        if (!rival || is_steady(wanted) < is_steady(rival) ||
+            (is_steady(wanted) == is_steady(rival) && wanted->spec->replica < rival->spec->replica))
+            rollout->next = wanted;
+    } else if ((wanted->is_replacing || !is_steady(wanted)) && !rollout->is_halted) {
+        rollout->awaited = wanted;
+        rollout->is_halted = is_stuck(agent, wanted);
+    }
+}
+
+struct rollouts rollouts_survey(struct agent *agent)
+{
+    struct rollouts rollouts = {0};
+    VEC_EACH(wanted, &agent->wanted)
+        if ((*wanted)->successor)
+            name_index_add(&rollouts.services,
+                           arena_text(&agent->role.scratch, (*wanted)->spec->service));
+    const size_t count = rollouts.services.names.count;
+    rollouts.items = arena_alloc(&agent->role.scratch, count, sizeof *rollouts.items);
+    for (size_t i = 0; count && i < agent->wanted.count; i++) {
+        struct wanted *wanted = agent->wanted.items[i];
+        struct rollout *rollout = rollouts_find(&rollouts, wanted);
+        if (rollout && !wanted->is_cancelled)
+            count_replica(agent, rollout, wanted);
+    }
+    return rollouts;
+}
+
+struct rollout *rollouts_find(const struct rollouts *rollouts, const struct wanted *wanted)
+{
+    const uint32_t position = name_index_get(&rollouts->services, wanted->spec->service);
+    return position == INDEX_NONE ? NULL : &rollouts->items[position];
+}
+
+static void begin_replacing(struct agent *agent, struct wanted *wanted)
+{
+    wanted->is_replacing = true;
+    wanted->retry = (struct retry){0};
+    wanted_save(agent, wanted);
+    play_yield_to_arrivals(agent);
+    NOTE(&agent->role, "replacing %s", text_quoted(wanted->spec->name).text);
+}
+
+bool rollouts_advance(struct agent *agent)
+{
+    VEC_EACH(wanted, &agent->wanted)
+        if ((*wanted)->successor && wanted_is_waiting(*wanted))
+            begin_replacing(agent, *wanted);
+
+    struct rollouts rollouts = rollouts_survey(agent);
+    bool is_at_rest = true;
+    for (size_t i = 0; i < rollouts.services.names.count; i++) {
+        const struct rollout *rollout = &rollouts.items[i];
+        if (!rollout->awaited && survey_has_looked(&agent->view.survey))
+            begin_replacing(agent, rollout->next);
+        is_at_rest &= rollout->is_halted;
+    }
+    name_index_free(&rollouts.services);
+    return is_at_rest;
+}
+
+void rollouts_succeed(struct agent *agent, struct wanted *wanted)
+{
+    /* A silent node may still run an older generation, which only `restart` puts up with. */
+    if (wanted->retire_sequence && wanted->successor->failover != WIRE__FAILOVER__RESTART)
+        return;
+    wire_spec spec = *wanted->successor;
+    spec.generation = wanted->spec->generation + 1;
+    wanted_set_spec(wanted, &spec);
+    wanted_set_successor(wanted, NULL);
+    wanted->is_replacing = wanted->is_in_doubt = false;
+    wanted->tried_at = 0;
+    wanted->refusal = WIRE__REFUSAL__NONE;
+    wanted->haven = (struct haven){0};
+    wanted->referral = (struct referral){0};
+    wanted_save(agent, wanted);
+    agent->role.counters[COUNTER_REPLICAS_REPLACED]++;
+    chores_within(agent, 0);
+}
