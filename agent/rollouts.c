@@ -78,7 +78,7 @@ bool rollouts_advance(struct agent *agent)
     bool is_at_rest = true;
     for (size_t i = 0; i < rollouts.services.names.count; i++) {
         const struct rollout *rollout = &rollouts.items[i];
-        if (!rollout->awaited && survey_has_looked(&agent->view.survey))
+        if (rollout->next && !rollout->awaited && survey_has_looked(&agent->view.survey))
             begin_replacing(agent, rollout->next);
         is_at_rest &= rollout->is_halted;
     }
