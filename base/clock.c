@@ -14,6 +14,13 @@ uint64_t clock_now_ms(void)
     return (uint64_t)(clock_now_seconds() * 1000);
 }
 
+uint64_t clock_unix_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec < 0 ? 0 : (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
 void clock_sleep_ms(uint64_t duration_ms)
 {
     const struct timespec duration = {(time_t)(duration_ms / 1000),

@@ -47,15 +47,34 @@ static void follow_role(struct loop *loop)
     transport_limit_links(loop->setup.transport, dials_few ? NODE_LINKS : LINKS_TO_ALL);
 }
 
+static void step_with_lookup(struct loop *loop, struct event event, struct lookup lookup);
+
 static void step(struct loop *loop, struct event event)
 {
     event.now_ms = clock_now_ms();
+    event.unix_ms = clock_unix_ms();
     const struct effects *effects = role_step(loop->role, &event);
     loop->tick_due_ms = event.now_ms + MIN(effects->wait_ms, UINT64_MAX - event.now_ms);
     if (effects->charter_changed)
         follow_role(loop);
     if (!held_take(&loop->held, effects))
         carry_out(loop, effects);
+    if (effects->lookup.kind)
+        step_with_lookup(loop, event, effects->lookup);
+}
+
+/* An archived record never changes. One that is not committed yet is there when the asker repeats. */
+static void step_with_lookup(struct loop *loop, struct event event, struct lookup lookup)
+{
+    record_list found = {0};
+    struct error error;
+    if (!store_find(loop->setup.store, lookup.kind, lookup.least_key, &found, &error))
+        log_line("%s", error.message);
+    VEC_EACH(record, &found) {
+        event.found = record->value;
+        step(loop, event);
+    }
+    records_free(&found);
 }
 
 /* Only commands read it, so the daemon goes on without. */

@@ -29,6 +29,7 @@ static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchron
 
 struct store {
     char *path;
+    member_id owner;
     sqlite3 *database;
     sqlite3_stmt *begin, *put, *erase, *commit;
 };
@@ -144,23 +145,51 @@ static bool load_row(struct store *store, sqlite3_stmt *row, record_list *record
     return true;
 }
 
-bool store_load(struct store *store, enum store_part part, record_list *records,
-                struct error *error)
+/* Finalizes the query. */
+static bool load_rows(struct store *store, sqlite3_stmt *rows, record_list *records,
+                      struct error *error)
 {
-    sqlite3_stmt *rows;
-    if (!prepare(store,
-                 "SELECT kind, key, checksum, value FROM records WHERE kind <> ?1"
-                 " ORDER BY kind, key",
-                 &rows))
-        return failed(store, "read", error);
-    sqlite3_bind_int(rows, 1, part == STORE_WITH_JOURNAL ? -1 : RECORD_JOURNAL);
     bool sound = true;
     while (sound && sqlite3_step(rows) == SQLITE_ROW)
         sound = load_row(store, rows, records, error);
     if (sqlite3_finalize(rows) != SQLITE_OK)
         return failed(store, "read", error);
+    return sound;
+}
+
+bool store_load(struct store *store, enum store_part part, record_list *records,
+                struct error *error)
+{
+    sqlite3_stmt *rows;
+    if (!prepare(store,
+                 "SELECT kind, key, checksum, value FROM records WHERE kind <> ?1 AND kind < ?2"
+                 " ORDER BY kind, key",
+                 &rows))
+        return failed(store, "read", error);
+    sqlite3_bind_int(rows, 1, part == STORE_WITH_JOURNAL ? -1 : RECORD_JOURNAL);
+    sqlite3_bind_int(rows, 2, FIRST_ARCHIVED_KIND);
+    const bool sound = load_rows(store, rows, records, error);
     sqlite3_db_release_memory(store->database);
     return sound;
+}
+
+bool store_find(struct store *store, enum record_kind kind, uint64_t least_key,
+                record_list *records, struct error *error)
+{
+    sqlite3_stmt *rows;
+    if (!prepare(store,
+                 "SELECT kind, key, checksum, value FROM records WHERE kind = ?1 AND key >= ?2"
+                 " ORDER BY key LIMIT 1",
+                 &rows))
+        return failed(store, "read", error);
+    sqlite3_bind_int(rows, 1, kind);
+    sqlite3_bind_int64(rows, 2, (int64_t)least_key);
+    return load_rows(store, rows, records, error);
+}
+
+member_id store_owner(const struct store *store)
+{
+    return store->owner;
 }
 
 void store_close(struct store **store)
@@ -222,7 +251,7 @@ bool store_create(const char *path, member_id owner, const record_list *records,
 
 /* Before any query, which would recover another program's database from its journal. The read
  * goes through SQLite, as closing a descriptor of our own would drop this process's locks. */
-static bool check_header(struct store *store, struct error *error)
+static bool check_header(struct store *store, bool is_to_write, struct error *error)
 {
     sqlite3_file *file = NULL;
     char header[HEADER_BYTES];
@@ -234,7 +263,7 @@ static bool check_header(struct store *store, struct error *error)
                          "%s: is not a colloc database, or its start is damaged; it was left as "
                          "it is",
                          store->path);
-    if (sqlite3_db_readonly(store->database, "main"))
+    if (is_to_write && sqlite3_db_readonly(store->database, "main"))
         return error_set(error, ERROR_INPUT, "%s: the database is read-only for this user",
                          store->path);
     return true;
@@ -268,7 +297,8 @@ static bool check_contents(struct store *store, member_id owner, struct error *e
         return failed(store, "read", error);
     if (faults || format < STORE_FORMAT)
         return damaged(store, "it fails its integrity check", error);
-    if ((member_id)member != owner)
+    store->owner = (member_id)member;
+    if (owner && store->owner != owner)
         return error_set(error, ERROR_INPUT,
                          "%s: the database belongs to member %016" PRIx64
                          ", but the key is that of %016" PRIx64 "; it was left as it is",
@@ -286,7 +316,7 @@ struct store *store_open(const char *path, member_id owner, struct error *error)
         return NULL;
     }
     struct store *store = connect_to(path, error);
-    if (store && !(check_header(store, error) && check_contents(store, owner, error)))
+    if (store && !(check_header(store, owner != 0, error) && check_contents(store, owner, error)))
         store_close(&store);
     return store;
 }

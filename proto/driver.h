@@ -19,11 +19,13 @@ struct peer {
 
 struct event {
     enum { EVENT_TICK, EVENT_MESSAGE, EVENT_STOPPED, EVENT_CONDITION } kind;
-    uint64_t now_ms;   /* the only clock that a role sees; it may drift or jump */
+    uint64_t now_ms;   /* for time-outs; it may drift or jump */
     struct peer from;  /* EVENT_MESSAGE */
     byte_span payload; /* EVENT_MESSAGE: as it came, unchecked */
     uint64_t copy;     /* EVENT_STOPPED: its workload is dead. EVENT_CONDITION: whose */
     const wire_condition *condition; /* EVENT_CONDITION: the latest; it may repeat or skip some */
+    uint64_t unix_ms; /* the calendar's time; it may be wrong, so no promise rests on it */
+    byte_span found;  /* EVENT_MESSAGE, given again after a lookup: the record's value */
 };
 
 /* It may be lost, repeated or late. */
@@ -46,6 +48,13 @@ struct workload_order {
     const wire_copy *copy;
 };
 
+/* A message that cannot be answered without an archived record: the first of that kind whose key is
+ * no lower. If there is one, the driver's next event is the same message, with `found`. */
+struct lookup {
+    enum record_kind kind; /* zero if none is wanted */
+    uint64_t least_key;
+};
+
 /* They last until the next step. */
 struct effects {
     const record_list *write; /* NULL if there is none */
@@ -54,12 +63,13 @@ struct effects {
     VEC(const char *) notes; /* a line each for the log; safe to print */
     bool charter_changed;
     uint64_t wait_ms; /* it wants a tick after this long, unless a later step says otherwise */
+    struct lookup lookup;
 };
 
 /* What every role is made from. All of it is borrowed for the call only. */
 struct role_setup {
     const struct identity *identity;
-    const record_list *saved; /* all that it has written, but for the journal; has a charter */
+    const record_list *saved; /* all that it has written, but for journal and archive; has a charter */
     const char *address;      /* where others reach it; NULL for where the charter says */
     uint64_t seed;            /* must differ from one start to the next */
     bool writes_fail;         /* the last write failed: do without for a while */

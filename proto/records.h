@@ -20,7 +20,12 @@ enum record_kind {
     RECORD_WANTED = 12,        /* by task: Wanted */
     RECORD_BATCH_RECEIPT = 13, /* by tenant, for its last batch that placed a task: Admitted */
     RECORD_RESULT = 20,        /* by copy: Result */
+    RECORD_LEDGER = 25,        /* LedgerPage. Key 0 opens the present page; key 1 is the rest */
+    RECORD_LEDGER_PAGE = 64,   /* by the time at which it was closed: LedgerPage */
 };
+
+/* Kinds from here on are the archive: written once, never loaded, and looked up one at a time. */
+enum { FIRST_ARCHIVED_KIND = 64 };
 
 struct record {
     enum record_kind kind;

@@ -121,6 +121,11 @@ void role_order(struct role *role, struct workload_order order)
     vec_push(&role->effects.workloads, order);
 }
 
+void role_look_up(struct role *role, struct lookup lookup)
+{
+    role->effects.lookup = lookup;
+}
+
 void role_wake_at(struct role *role, uint64_t time_ms)
 {
     role->wake_ms = MIN(role->wake_ms, time_ms);
@@ -225,16 +230,19 @@ static void begin_step(struct role *role, uint64_t driver_ms)
     role->must_write = false;
     role->effects.sends.count = role->effects.workloads.count = role->effects.notes.count = 0;
     role->effects.charter_changed = false;
+    role->effects.lookup = (struct lookup){0};
     arena_reset(&role->scratch);
 }
 
 const struct effects *role_step(struct role *role, const struct event *event)
 {
     begin_step(role, event->now_ms);
+    role->unix_ms = event->unix_ms;
+    role->found = event->found;
     switch (event->kind) {
     case EVENT_TICK: tick(role); break;
     case EVENT_MESSAGE:
-        role->counters[COUNTER_MESSAGES_RECEIVED]++;
+        role->counters[COUNTER_MESSAGES_RECEIVED] += !event->found.data;
         receive(role, event->from, event->payload);
         break;
     case EVENT_STOPPED:

@@ -39,6 +39,8 @@ struct role {
     struct gossip gossip;
     struct rng rng;
     uint64_t now_ms;      /* since it was made; never goes back */
+    uint64_t unix_ms;     /* as the driver gave it; it may go back */
+    byte_span found;      /* what role_look_up asked for, when the letter comes again */
     struct arena scratch; /* lasts for the step */
     uint64_t counters[COUNTER_COUNT];
 
@@ -78,6 +80,7 @@ void role_save_lazily(struct role *role, enum record_kind kind, uint64_t key,
 void role_save_bytes(struct role *role, enum record_kind kind, uint64_t key, byte_span value);
 
 void role_order(struct role *role, struct workload_order order);
+void role_look_up(struct role *role, struct lookup lookup);
 void role_wake_at(struct role *role, uint64_t time_ms);
 
 /* Has the time come? If not, asks to be woken then. */

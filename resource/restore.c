@@ -114,6 +114,8 @@ static bool restore_record(struct node *node, const struct record *record)
     case RECORD_RESULT: return restore_result(node, DECODE(scratch, result, value));
     case RECORD_CHARTER:
     case RECORD_ADVERT:
+    case RECORD_LEDGER: /* ledger_restore reads these */
+    case RECORD_LEDGER_PAGE:
     case RECORD_JOURNAL: return true;
     case RECORD_AGENT_STATE:
     case RECORD_WANTED: break;

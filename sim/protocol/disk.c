@@ -28,12 +28,25 @@ void disk_apply(struct disk *disk, const record_list *write)
         erase(disk, record);
         if (!record->value.data)
             continue;
-        const bool is_journal = record->kind == RECORD_JOURNAL;
-        if (!is_journal)
-            id_index_put(&disk->positions, slot_of(record), (uint32_t)disk->records.count);
-        records_put_bytes(is_journal ? &disk->journal : &disk->records, record->kind, record->key,
-                          record->value);
+        record_list *list = record->kind == RECORD_JOURNAL             ? &disk->journal
+                            : (int)record->kind >= FIRST_ARCHIVED_KIND ? &disk->archive
+                                                                       : &disk->records;
+        if (list == &disk->records)
+            id_index_put(&disk->positions, slot_of(record), (uint32_t)list->count);
+        records_put_bytes(list, record->kind, record->key, record->value);
     }
+}
+
+byte_span disk_find(const struct disk *disk, enum record_kind kind, uint64_t least_key)
+{
+    const struct record *first = NULL;
+    for (size_t i = 0; kind && i < disk->archive.count; i++) {
+        const struct record *record = &disk->archive.items[i];
+        if (record->kind == kind && record->key >= least_key &&
+            (!first || record->key <= first->key))
+            first = record;
+    }
+    return first ? first->value : (byte_span){0};
 }
 
 struct disk disk_copy(const struct disk *disk)
@@ -47,5 +60,6 @@ void disk_free(struct disk *disk)
 {
     records_free(&disk->records);
     records_free(&disk->journal);
+    records_free(&disk->archive);
     id_index_free(&disk->positions);
 }

@@ -70,6 +70,8 @@ static void upset_clock(struct world *world)
     const bool jumps = rng_chance(&world->rng, 0.5);
     const int64_t jump_ms = rng_between(&world->rng, -LONGEST_JUMP_MS, LONGEST_JUMP_MS);
     const double rate = 0.5 + 1.5 * rng_unit(&world->rng);
+    /* A machine's two clocks need not jump together: half the time they jump opposite ways. */
+    process->clock.calendar_error_ms -= jumps && jump_ms % 2 ? 2 * jump_ms : 0;
     world_set_clock(world, process, jumps ? process->clock.rate : rate, jumps ? jump_ms : 0);
     world_note_fault(world, jumps ? FAULT_CLOCK_JUMP : FAULT_CLOCK_DRIFT, process);
 }

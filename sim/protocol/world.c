@@ -7,6 +7,9 @@
 
 enum { STEP_US = 20, WORKLOAD_US = 500 };
 
+/* The start of 2030. */
+#define FIRST_UNIX_MS UINT64_C(1893456000000)
+
 struct world *world_new(uint64_t seed, const struct agent_config *agent_config,
                         struct checker *checker)
 {
@@ -88,6 +91,12 @@ static uint64_t clock_reading_ms(const struct world *world, const struct process
 {
     const double elapsed_us = (double)(world->now_us - process->clock.set_us);
     return process->clock.reading_ms + (uint64_t)(elapsed_us * process->clock.rate / 1000);
+}
+
+uint64_t world_unix_ms(const struct world *world, const struct process *process)
+{
+    return FIRST_UNIX_MS + clock_reading_ms(world, process) +
+           (uint64_t)process->clock.calendar_error_ms;
 }
 
 static void schedule_tick(struct world *world, struct process *process, uint64_t wait_ms)
@@ -266,6 +275,7 @@ static void step(struct world *world, struct process *process, struct event even
 {
     world->events++;
     event.now_ms = clock_reading_ms(world, process);
+    event.unix_ms = world_unix_ms(world, process);
     const struct effects *effects = role_step(process->role, &event);
     if (effects->write && fail_write(world, process, effects->write))
         return;
@@ -273,6 +283,9 @@ static void step(struct world *world, struct process *process, struct event even
     perform(world, process, effects, crash_point);
     if (crash_point == SIZE_MAX) {
         schedule_tick(world, process, effects->wait_ms);
+        event.found = disk_find(&process->disk, effects->lookup.kind, effects->lookup.least_key);
+        if (event.found.data)
+            step(world, process, event);
         return;
     }
     world_note_fault(world, FAULT_CRASH_BETWEEN_EFFECTS, process);

@@ -31,6 +31,7 @@ struct process {
     struct {
         double rate;
         uint64_t set_us, reading_ms;
+        int64_t calendar_error_ms; /* beside its drift and jumps */
     } clock;
     uint64_t workloads_busy_until_us;
     uint64_t last_sent_us; /* of the latest message so far delivered to it */
@@ -112,6 +113,8 @@ void world_run_for(struct world *world, uint64_t duration_us);
 uint64_t world_count(const struct world *world, enum counter counter);
 
 void world_set_clock(struct world *world, struct process *process, double rate, int64_t jump_ms);
+
+uint64_t world_unix_ms(const struct world *world, const struct process *process);
 
 /* Counts it, and traces it. */
 void world_note_fault(struct world *world, enum fault fault, const struct process *process);

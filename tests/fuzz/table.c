@@ -53,7 +53,7 @@ static void post(struct table *table, enum seat from, const struct send *send)
 
 static void step(struct table *table, enum seat seat, struct event event)
 {
-    event.now_ms = table->now_ms;
+    event.now_ms = event.unix_ms = table->now_ms;
     const struct effects *effects = role_step(table->roles[seat], &event);
     table->due_ms[seat] = table->now_ms + effects->wait_ms;
     for (size_t i = 0; effects->write && i < effects->write->count; i++) {
