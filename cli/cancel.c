@@ -4,7 +4,7 @@
 #include "cli/pool.h"
 #include "cli/table.h"
 #include "formats/document.h"
-#include "host/tenancy.h"
+#include "host/task_document.h"
 
 struct cancellation {
     const word_list *names;
@@ -27,21 +27,22 @@ static bool cancel(struct pool_command *command, void *context, struct error *er
     struct session *session = &command->session;
     struct id_index ids = {0};
     struct task_listing listing = {0};
-    const wire_task_status *pending = NULL;
     const uint64_t limit_ms =
         cancellation->skips_wait ? 0 : (uint64_t)(cancellation->wait_seconds * 1000);
     bool done = tenancy_begin(session, "cancel tasks", error) &&
                 tenancy_cancel(session, names->items, names->count, &ids, error) &&
-                tenancy_wait(session, &ids, UNTIL_GONE, limit_ms, &listing, &pending, error);
+                tenancy_wait_until_gone(session, &ids, limit_ms, &listing, error);
+    const wire_task_status *pending = listing.tasks.count ? listing.tasks.items[0] : NULL;
     if (done) {
         document_set(command->document, "cancelled", document_count(ids.count));
-        tenancy_describe(session, &listing, command->document);
+        task_document_describe(session, &listing, command->document);
         pool_print(command, print_cancellation);
     }
     if (done && pending && !cancellation->skips_wait)
-        done = error_set(error, ERROR_ANSWER_IS_NO,
-                         "task %s is cancelled, but not gone yet: %s. The agent keeps at it",
-                         text_quoted(pending->spec->name).text, tenancy_reason(pending));
+        done =
+            error_set(error, ERROR_ANSWER_IS_NO,
+                      "task %s is cancelled, but not gone yet: %s. The agent keeps at it",
+                      text_quoted(pending->spec->name).text, task_reason(&session->arena, pending));
     task_listing_free(&listing);
     id_index_free(&ids);
     return done;
@@ -50,7 +51,7 @@ static bool cancel(struct pool_command *command, void *context, struct error *er
 bool command_cancel(struct command_line *line, struct error *error)
 {
     struct pool_command command = {0};
-    struct cancellation cancellation = {&line->operands, .wait_seconds = 10};
+    struct cancellation cancellation = {&line->operands, .wait_seconds = 15};
     option_operands(line, "NAME...");
     option_seconds(line, OPTION("wait", "SECONDS", "for all to be gone"),
                    &cancellation.wait_seconds);

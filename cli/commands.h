@@ -9,6 +9,7 @@
 bool command_import(struct command_line *line, struct error *error);
 bool command_plan(struct command_line *line, struct error *error);
 bool command_report(struct command_line *line, struct error *error);
+bool command_endpoints(struct command_line *line, struct error *error);
 bool command_export(struct command_line *line, struct error *error);
 bool command_check(struct command_line *line, struct error *error);
 bool command_bill(struct command_line *line, struct error *error);

@@ -35,9 +35,10 @@ static const struct command {
     {"revoke", command_revoke, "Remove a tenant and its tasks, a coordinator or an administrator"},
     {"drain", command_drain, "Move every task off a node, and keep it empty"},
     {"fence", command_fence, "Declare that a node is off for good"},
-    {"submit", command_submit, "Ask for room for a tenant's tasks"},
+    {"submit", command_submit, "Run a tenant's services and jobs, or reserve room"},
     {"cancel", command_cancel, "Give up a tenant's tasks"},
     {"status", command_status, "Show a pool, or a tenant's tasks"},
+    {"endpoints", command_endpoints, "Say where a tenant's services listen"},
     {"node", command_node, "Run the daemon that owns one machine's tasks"},
     {"agent", command_agent, "Run the daemon that places and moves one tenant's tasks"},
     {"coordinator", command_coordinator, "Run the daemon that observes a pool"},
@@ -58,13 +59,14 @@ static void print_help(FILE *stream)
           stream);
 }
 
-static bool run_command(int count, const char **arguments, struct error *error)
+static bool run_command(int count, const char **arguments, int *exit_status, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(arguments[0], commands[i].name) != 0)
             continue;
         struct command_line line = {commands[i].name, commands[i].summary, count, arguments};
         const bool done = commands[i].run(&line, error);
+        *exit_status = line.exit_status;
         command_line_free(&line);
         return done;
     }
@@ -72,17 +74,17 @@ static bool run_command(int count, const char **arguments, struct error *error)
                      text_quoted(arguments[0]).text);
 }
 
-static bool dispatch(int count, const char **arguments, struct error *error)
+static bool dispatch(int count, const char **arguments, int *exit_status, struct error *error)
 {
     const char *first = arguments[0];
     if (strcmp(first, "help") == 0 && count > 1)
-        return run_command(2, (const char *[]){arguments[1], "--help", NULL}, error);
+        return run_command(2, (const char *[]){arguments[1], "--help", NULL}, exit_status, error);
     if (strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
         print_help(stdout);
     else if (strcmp(first, "--version") == 0)
         puts("colloc " COLLOC_VERSION);
     else
-        return run_command(count, arguments, error);
+        return run_command(count, arguments, exit_status, error);
     return true;
 }
 
@@ -103,11 +105,12 @@ int main(int argc, char **argv)
         return ERROR_INPUT;
     }
     struct error error = {0};
-    if (dispatch(argc - 1, (const char **)argv + 1, &error))
+    int exit_status = 0;
+    if (dispatch(argc - 1, (const char **)argv + 1, &exit_status, &error))
         error.kind = ERROR_NONE;
     if (fflush(stdout) != 0 || ferror(stdout))
         error_format_errno(&error, "cannot write to standard output");
     if (error.kind != ERROR_NONE)
         terminal_error(error.message);
-    return (int)error.kind;
+    return error.kind == ERROR_NONE ? exit_status : (int)error.kind;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <popt.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "core/rules.h"
@@ -164,6 +165,16 @@ void option_operands(struct command_line *line, const char *name)
     line->takes_operands = true;
 }
 
+void option_command(struct command_line *line, word_list *target)
+{
+    line->trailing_command = target;
+}
+
+const char *option_name_at(const struct command_line *line, size_t position)
+{
+    return line->rules.items[position].label.name;
+}
+
 bool option_given(const struct command_line *line, const char *name)
 {
     VEC_EACH(rule, &line->rules)
@@ -203,6 +214,35 @@ static const char *store_value(struct command_line *line, const struct option_ru
     case OPTION_CUSTOM: return rule->parser(text, rule->target);
     }
     return NULL;
+}
+
+static const char *store_switch(const struct option_rule *rule, const char *text)
+{
+    const bool is_on = strcasecmp(text, "yes") == 0 || strcasecmp(text, "true") == 0;
+    *(bool *)rule->target = is_on;
+    return is_on || strcasecmp(text, "no") == 0 || strcasecmp(text, "false") == 0 ? NULL
+                                                                                  : "use yes or no";
+}
+
+bool option_assign(struct command_line *line, const char *name, const char *text,
+                   struct error *error)
+{
+    VEC_EACH(rule, &line->rules) {
+        if (strcmp(rule->label.name, name) != 0)
+            continue;
+        if (rule->given && rule->kind != OPTION_LIST && rule->kind != OPTION_TEXTS)
+            return error_set(error, ERROR_INPUT, "%s: is given twice", name);
+        if (!*text)
+            return error_set(error, ERROR_INPUT, "%s: is empty", name);
+        const bool is_switch = rule->kind == OPTION_SWITCH;
+        const char *advice = is_switch ? store_switch(rule, text) : store_value(line, rule, text);
+        rule->given = !is_switch || *(bool *)rule->target;
+        return !advice || error_set(error, ERROR_INPUT, "%s: %s is not valid; %s", name,
+                                    text_quoted(text).text, advice);
+    }
+    return error_set(error, ERROR_INPUT,
+                     "%s is not a key here; `colloc %s --help` lists them as options",
+                     text_quoted(name).text, line->command);
 }
 
 static bool take_option(struct command_line *line, struct option_rule *rule, poptContext context,
@@ -274,9 +314,11 @@ static struct poptOption *popt_table(struct command_line *line)
 
 static bool show_help(struct command_line *line, poptContext context, struct error *error)
 {
-    poptSetOtherOptionHelp(context, arena_format(&line->arena, "%s%s[OPTION...]\n\n%s.\n",
+    poptSetOtherOptionHelp(context, arena_format(&line->arena, "%s%s[OPTION...]%s\n\n%s.\n",
                                                  line->operand_name ? line->operand_name : "",
-                                                 line->operand_name ? " " : "", line->summary));
+                                                 line->operand_name ? " " : "",
+                                                 line->trailing_command ? " [-- COMMAND...]" : "",
+                                                 line->summary));
     poptPrintHelp(context, stdout, 0);
     *error = (struct error){ERROR_NONE};
     return false;
@@ -296,14 +338,40 @@ static bool take_all(struct command_line *line, poptContext context, struct erro
     return take_operand(line, context, error) && check_required(line, error);
 }
 
+/* Moves the words after -- to their list, and returns how many arguments are left. */
+static int take_command(struct command_line *line, const char **arguments)
+{
+    int count = 0;
+    while (count < line->argument_count && strcmp(arguments[count], "--") != 0)
+        count++;
+    for (int i = count + 1; i < line->argument_count; i++)
+        vec_push(line->trailing_command, arguments[i]);
+    arguments[count] = NULL;
+    return count;
+}
+
+/* popt would take the next option for the value. */
+static void imply_values(struct command_line *line, const char **arguments)
+{
+    for (const char **word = arguments; *word; word++) {
+        const bool is_bare =
+            strncmp(*word, "--", 2) == 0 && (!word[1] || strncmp(word[1], "--", 2) == 0);
+        VEC_EACH(rule, &line->rules)
+            if (is_bare && rule->label.implied && strcmp(*word + 2, rule->label.name) == 0)
+                *word = arena_format(&line->arena, "%s=%s", *word, rule->label.implied);
+    }
+}
+
 bool options_parse(struct command_line *line, struct error *error)
 {
     /* popt takes the name in "Usage:" from the first argument. */
     const char **arguments = arena_copy(&line->arena, line->arguments,
                                         ((size_t)line->argument_count + 1) * sizeof *arguments);
     arguments[0] = arena_format(&line->arena, "colloc %s", line->command);
+    const int count = line->trailing_command ? take_command(line, arguments) : line->argument_count;
+    imply_values(line, arguments);
     poptContext context =
-        alloc_require(poptGetContext(NULL, line->argument_count, arguments, popt_table(line), 0));
+        alloc_require(poptGetContext(NULL, count, arguments, popt_table(line), 0));
     const bool parsed = take_all(line, context, error);
     poptFreeContext(context);
     return parsed;

@@ -23,6 +23,8 @@ struct command_line {
     const char *operand_name, **operand;
     word_list operands;
     bool takes_operands;
+    word_list *trailing_command;
+    int exit_status; /* of a command that is done, if it passes another program's on */
     struct arena arena;
 };
 
@@ -32,6 +34,7 @@ void command_line_free(struct command_line *line);
 struct option_label {
     const char *name, *value, *help;
     bool required;
+    const char *implied; /* the value if none follows; NULL if one must */
 };
 #define OPTION(...) ((struct option_label){__VA_ARGS__})
 #define REQUIRED_OPTION(...) ((struct option_label){__VA_ARGS__, .required = true})
@@ -71,7 +74,17 @@ void option_operand(struct command_line *line, const char *name, const char **ta
 /* Or one word or more, which come out in `operands`. */
 void option_operands(struct command_line *line, const char *name);
 
+/* The words after --, if there are any. The caller frees the list. */
+void option_command(struct command_line *line, word_list *target);
+
 /* False if the command must stop. After --help, the error's kind is ERROR_NONE. */
 bool options_parse(struct command_line *line, struct error *error);
 
+/* Sets one option as a file's `name = text` does: a switch takes yes or no, and only what takes
+ * many values may be repeated. */
+bool option_assign(struct command_line *line, const char *name, const char *text,
+                   struct error *error);
+
+/* In the order in which they were declared. */
+const char *option_name_at(const struct command_line *line, size_t position);
 bool option_given(const struct command_line *line, const char *name);

@@ -123,19 +123,41 @@ const char *pool_holding_text(struct arena *arena, const json_t *member)
                         json_is_true(json_object_get(member, "forked")) ? " (rival)" : "");
 }
 
+static bool any_has_command(const json_t *tasks)
+{
+    for (size_t i = 0; i < json_array_size(tasks); i++)
+        if (json_object_get(json_array_get(tasks, i), "command"))
+            return true;
+    return false;
+}
+
+/* Of a workload that is placed, what matters is whether it runs. */
+static const char *standing_text(const json_t *task)
+{
+    const char *standing = text_of(task, "standing"), *state = text_of(task, "state");
+    return *state && strcmp(standing, "placed") == 0 ? state : standing;
+}
+
 void pool_print_tasks(const json_t *document)
 {
     const json_t *tasks = json_object_get(document, "tasks");
-    struct table table = {"lllrl", .has_heading = true};
-    table_headings(&table, (const char *[]){"task", "standing", "node", "pays", "demand"});
+    const bool has_workloads = any_has_command(tasks);
+    struct table table = {has_workloads ? "lllrlrl" : "lllrl", .has_heading = true};
+    table_headings(&table, (const char *[]){"task", "standing", "node", "pays", "demand",
+                                            "restarts", "last end"});
     for (size_t i = 0; i < json_array_size(tasks); i++) {
-        const json_t *task = json_array_get(tasks, i);
+        const json_t *task = json_array_get(tasks, i), *end = json_object_get(task, "last_end");
         const char *node = text_of(task, "node"), *reason = text_of(task, "reason");
         table_cell(&table, "%s", text_of(task, "name"));
-        table_cell(&table, "%s%s%s", text_of(task, "standing"), *reason ? ": " : "", reason);
+        table_cell(&table, "%s%s%s", standing_text(task), *reason ? ": " : "", reason);
         table_cell(&table, "%s", *node ? node : "-");
         table_cell(&table, "%s", figure_of(task, "pays").text);
         table_cell(&table, "%s", pool_amounts_text(&table.arena, json_object_get(task, "demand")));
+        if (!has_workloads)
+            continue;
+        table_cell(&table, "%s",
+                   json_object_get(task, "service") ? figure_of(task, "restarts").text : "-");
+        table_cell(&table, "%s", json_is_object(end) ? text_of(end, "text") : "-");
     }
     table_print(&table);
 }

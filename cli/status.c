@@ -5,7 +5,7 @@
 #include "host/census.h"
 #include "host/fork.h"
 #include "host/readiness.h"
-#include "host/tenancy.h"
+#include "host/task_document.h"
 
 static void print_counters(const json_t *document)
 {
@@ -143,11 +143,12 @@ static bool show_tenant(struct pool_command *command, bool shows_counters, struc
 {
     struct session *session = &command->session;
     struct task_listing listing = {0};
-    const bool done = tenancy_begin(session, "list tasks", error) &&
-                      (shows_counters ? tenancy_describe_counters(session, command->document, error)
-                                      : tenancy_list(session, NULL, &listing, error));
+    const bool done =
+        tenancy_begin(session, "list tasks", error) &&
+        (shows_counters ? tenancy_describe_counters(session, command->document, error)
+                        : tenancy_list(session, &(struct task_filter){0}, &listing, error));
     if (done && !shows_counters)
-        tenancy_describe(session, &listing, command->document);
+        task_document_describe(session, &listing, command->document);
     if (done)
         pool_print(command, shows_counters ? print_counters : print_tenant);
     task_listing_free(&listing);

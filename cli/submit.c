@@ -1,41 +1,55 @@
 /* colloc submit */
+#include <math.h>
+#include <strings.h>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/pool.h"
-#include "host/wishes.h"
-#include "proto/spec.h"
-
-/* In the order of wire_failover. */
-static const char *const failover_names[] = {"fenced", "restart", "never", NULL};
+#include "cli/task_file.h"
+#include "cli/task_options.h"
+#include "formats/quantity.h"
+#include "host/task_document.h"
+#include "host/vigil.h"
 
 struct submission {
-    struct wish wish;
-    double wait_seconds;
+    struct task_options task;
+    const char *tasks_path;
+    double wait_seconds; /* zero if it is not given */
     bool skips_wait;
+    int *exit_status;
 };
+
+static bool is_task_file(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".ini") == 0;
+}
+
+static bool read_specs(struct session *session, const struct submission *submission,
+                       spec_list *specs, struct error *error)
+{
+    const char *path = submission->tasks_path;
+    if (!path)
+        return wishes_add(session, &submission->task.wish, specs, error);
+    return is_task_file(path)
+               ? task_file_read(session, path, specs, error)
+               : wishes_read_csv(session, path, &submission->task.wish, specs, error);
+}
 
 static bool follow(struct pool_command *command, const struct submission *submission,
                    const spec_list *specs, struct error *error)
 {
-    struct id_index ids = {0};
-    VEC_EACH(spec, specs)
-        id_index_put(&ids, (*spec)->task, 0);
-    struct task_listing listing = {0};
-    const wire_task_status *pending = NULL;
-    const uint64_t limit_ms =
-        submission->skips_wait ? 0 : (uint64_t)(submission->wait_seconds * 1000);
-    bool done =
-        tenancy_wait(&command->session, &ids, UNTIL_PLACED, limit_ms, &listing, &pending, error);
-    if (done) {
-        tenancy_describe(&command->session, &listing, command->document);
+    struct vigil vigil = {.specs = specs,
+                          .awaits_results = submission->wait_seconds > 0,
+                          .limit_seconds = submission->wait_seconds,
+                          .only_looks = submission->skips_wait};
+    const bool done = vigil_keep(&command->session, &vigil, error);
+    if (done || error->kind == ERROR_ANSWER_IS_NO) {
+        task_document_describe(&command->session, &vigil.listing, command->document);
         pool_print(command, pool_print_tasks);
     }
-    if (done && pending && !submission->skips_wait)
-        done = error_set(error, ERROR_ANSWER_IS_NO,
-                         "task %s is not placed: %s. The agent keeps trying, until `colloc cancel`",
-                         text_quoted(pending->spec->name).text, tenancy_reason(pending));
-    task_listing_free(&listing);
-    id_index_free(&ids);
+    *submission->exit_status = vigil.exit_code;
+    task_listing_free(&vigil.listing);
     return done;
 }
 
@@ -45,67 +59,64 @@ static bool submit(struct pool_command *command, void *context, struct error *er
     struct session *session = &command->session;
     spec_list specs = {0};
     const bool done = tenancy_begin(session, "submit tasks", error) &&
-                      wishes_read(session, &submission->wish, &specs, error) &&
+                      read_specs(session, submission, &specs, error) &&
                       tenancy_submit(session, &specs, error) &&
                       follow(command, submission, &specs, error);
     vec_free(&specs);
     return done;
 }
 
-static bool check_choice(const struct command_line *line, const struct wish *wish,
-                         struct error *error)
+static bool check_choice(const struct command_line *line, const struct submission *submission,
+                         size_t task_option_count, struct error *error)
 {
-    static const char *const of_one_task[] = {"name",  "cpu",   "memory", "demand", "count",
-                                              "apart", "needs", "pinned", "job"};
-    for (size_t i = 0; wish->tasks_path && i < COUNT_OF(of_one_task); i++)
-        if (option_given(line, of_one_task[i]))
-            return error_set(error, ERROR_INPUT, "--%s: with --tasks, the file's columns say that",
-                             of_one_task[i]);
-    return wish->tasks_path || (wish->name && wish->demand) ||
-           error_set(error, ERROR_INPUT,
-                     "give --name and a demand such as --cpu 2, or --tasks FILE; see `colloc "
-                     "submit --help`");
+    const struct task_options *task = &submission->task;
+    const char *path = submission->tasks_path;
+    if (submission->skips_wait && option_given(line, "wait"))
+        return error_set(error, ERROR_INPUT, "give --wait or --no-wait, not both");
+    if (!path)
+        return (task->wish.name && (task->wish.demand || task->cpu || task->memory)) ||
+               error_set(error, ERROR_INPUT,
+                         "give --name and a demand such as --cpu 2, or --tasks FILE; see `colloc "
+                         "submit --help`");
+    for (size_t i = 0; i < task_option_count; i++) {
+        const char *name = option_name_at(line, i);
+        const bool suits_csv = strcmp(name, "failover") == 0 || strcmp(name, "move-cost") == 0;
+        if (option_given(line, name) && (is_task_file(path) || !suits_csv))
+            return error_set(error, ERROR_INPUT, "--%s: with --tasks, the file's %s say that", name,
+                             is_task_file(path) ? "keys" : "columns");
+    }
+    return !task->command.count ||
+           error_set(error, ERROR_INPUT, "with --tasks, commands stand in an INI file");
 }
 
-static void add_demand(struct arena *arena, struct wish *wish, const char *name, const char *amount)
+static const char *parse_wait(const char *text, void *target)
 {
-    if (amount)
-        wish->demand =
-            arena_format(arena, "%s=%s,%s", name, amount, wish->demand ? wish->demand : "");
+    *(double *)target = INFINITY;
+    return strcmp(text, "forever") == 0 || duration_parse(text, target)
+               ? NULL
+               : "use a time above zero, like 30, 0.5, 5min or 2h, or leave it out";
 }
 
 bool command_submit(struct command_line *line, struct error *error)
 {
     struct pool_command command = {0};
-    struct submission submission = {.wish = {.count = 1, .move_cost_micro = NO_MOVE_COST},
-                                    .wait_seconds = 10};
-    struct wish *wish = &submission.wish;
-    const char *cpu = NULL, *memory = NULL;
-    unsigned failover = WIRE__FAILOVER__FENCED;
-    option_text(line, OPTION("name", "NAME", "unique among this tenant's tasks"), &wish->name);
-    option_text(line, OPTION("cpu", "AMOUNT", "its demand, like 2 or 500m"), &cpu);
-    option_text(line, OPTION("memory", "AMOUNT", "its demand, like 4Gi"), &memory);
-    option_list(line, OPTION("demand", "LIST", "of any resources, like gpu=1,disk=20Gi"),
-                &wish->demand);
-    option_count(line, OPTION("count", "N", "copies, named NAME-1 and so on"), 1, MAX_TENANT_TASKS,
-                 &wish->count);
-    option_switch(line, "job", "the copies are one parallel job, on distinct nodes", &wish->is_job);
-    option_list(line, OPTION("apart", "GROUPS", "whose tasks never share a node"), &wish->apart);
-    option_list(line, OPTION("needs", "LABELS", "that its node must have"), &wish->needs);
-    option_switch(line, "pinned", "it never moves", &wish->pinned);
-    option_money(line, OPTION("move-cost", "AMOUNT", "of one migration (default: the charter's)"),
-                 &wish->move_cost_micro);
-    option_choice(line, OPTION("failover", "MODE", "when it starts anew if its node is lost"),
-                  failover_names, &failover);
-    option_text(line, OPTION("tasks", "FILE", "many at once, from a tasks.csv"), &wish->tasks_path);
-    option_seconds(line, OPTION("wait", "SECONDS", "for all to be placed"),
-                   &submission.wait_seconds);
+    struct submission submission = {.exit_status = &line->exit_status};
+    task_options_declare(line, &submission.task);
+    const size_t task_option_count = line->rules.count;
+    option_text(line, OPTION("tasks", "FILE", "many at once, from a tasks.csv or a NAME.ini"),
+                &submission.tasks_path);
+    option_custom(line,
+                  OPTION("wait", "[SECONDS]",
+                         "until services run and jobs have ended, and exit with a job's code",
+                         .implied = "forever"),
+                  parse_wait, &submission.wait_seconds);
     option_switch(line, "no-wait", "return once the agent has stored them", &submission.skips_wait);
+    option_command(line, &submission.task.command);
     pool_add_options(line, &command);
-    if (!options_parse(line, error))
-        return false;
-    wish->failover = (wire_failover)failover;
-    add_demand(&line->arena, wish, "memory", memory);
-    add_demand(&line->arena, wish, "cpu", cpu);
-    return check_choice(line, wish, error) && pool_run(&command, submit, &submission, error);
+    const bool done = options_parse(line, error) &&
+                      check_choice(line, &submission, task_option_count, error) &&
+                      task_options_finish(line, &submission.task, error) &&
+                      pool_run(&command, submit, &submission, error);
+    task_options_free(&submission.task);
+    return done;
 }

@@ -9,9 +9,7 @@
 #include "base/text.h"
 #include "formats/document.h"
 #include "host/address.h"
-#include "host/amounts.h"
 #include "host/census.h"
-#include "host/roster.h"
 #include "proto/codec.h"
 #include "proto/envelope.h"
 
@@ -118,24 +116,35 @@ static int by_name(const void *first, const void *second)
     return strverscmp((*a)->spec->name, (*b)->spec->name);
 }
 
-bool tenancy_list(struct session *session, const struct id_index *ids, struct task_listing *listing,
-                  struct error *error)
+static bool passes(const struct task_filter *filter, const wire_task_status *status)
+{
+    const wire_spec *spec = status->spec;
+    if (!filter->ids && !filter->services)
+        return filter->has_superseded || !status->is_superseded;
+    return (filter->ids && id_index_get(filter->ids, spec->task) != INDEX_NONE) ||
+           (filter->services && name_index_get(filter->services, spec->service) != INDEX_NONE);
+}
+
+bool tenancy_list(struct session *session, const struct task_filter *filter,
+                  struct task_listing *listing, struct error *error)
 {
     task_listing_free(listing);
     *listing = (struct task_listing){0};
     uint64_t after = 0;
     for (bool has_more = true; has_more;) {
-        const wire_tasks *page =
-            ask_agent(session, QUESTION(WIRE(ask_tasks, .after = after), tasks), error);
+        const wire_ask_tasks *ask = WIRE(ask_tasks, .after = after, .request = new_request(),
+                                         .only_with_port = filter->only_with_port);
+        const wire_tasks *page = ask_agent(session, QUESTION(ask, tasks), error);
         if (!page)
             return false;
         has_more = page->has_more;
+        listing->is_early |= page->is_early;
         for (size_t i = 0; i < page->n_tasks; i++) {
             const wire_task_status *status = page->tasks[i];
-            if (!status->spec || status->spec->task <= after) /* an earlier page, again */
+            if (!status->spec || status->spec->task <= after)
                 continue;
             after = status->spec->task;
-            if (!ids || id_index_get(ids, after) != INDEX_NONE)
+            if (passes(filter, status))
                 vec_push(&listing->tasks, codec_copy(&listing->arena, &status->base));
         }
     }
@@ -154,8 +163,14 @@ static bool find_tasks(const struct task_listing *listing, const char *const *na
     bool *is_found = alloc_zeroed(count, sizeof *is_found), done = true;
     VEC_EACH(status, &listing->tasks) {
         const uint32_t position = name_index_get(&wanted, (*status)->spec->name);
-        if (position != INDEX_NONE) {
+        const uint32_t service = *(*status)->spec->service
+                                     ? name_index_get(&wanted, (*status)->spec->service)
+                                     : INDEX_NONE;
+        if (position != INDEX_NONE)
             is_found[position] = true;
+        if (service != INDEX_NONE)
+            is_found[service] = true;
+        if (position != INDEX_NONE || service != INDEX_NONE) {
             tasks[ids->count] = (*status)->spec->task;
             id_index_put(ids, (*status)->spec->task, 0);
         }
@@ -174,7 +189,8 @@ bool tenancy_cancel(struct session *session, const char *const *names, size_t co
                     struct id_index *ids, struct error *error)
 {
     struct task_listing listing = {0};
-    bool done = tenancy_list(session, NULL, &listing, error);
+    bool done =
+        tenancy_list(session, &(struct task_filter){.has_superseded = true}, &listing, error);
     uint64_t *tasks = arena_alloc(&session->arena, listing.tasks.count, sizeof *tasks);
     done = done && find_tasks(&listing, names, count, ids, tasks, error);
     task_listing_free(&listing);
@@ -184,88 +200,16 @@ bool tenancy_cancel(struct session *session, const char *const *names, size_t co
     return noted && check_disk(noted, error);
 }
 
-bool tenancy_wait(struct session *session, const struct id_index *ids, enum tenancy_goal goal,
-                  uint64_t limit_ms, struct task_listing *listing, const wire_task_status **pending,
-                  struct error *error)
+bool tenancy_wait_until_gone(struct session *session, const struct id_index *ids, uint64_t limit_ms,
+                             struct task_listing *listing, struct error *error)
 {
     const uint64_t end_ms = clock_now_ms() + limit_ms;
-    for (;;) {
-        if (!tenancy_list(session, ids, listing, error))
-            return false;
-        *pending = NULL;
-        VEC_EACH(status, &listing->tasks)
-            if (!*pending && (goal == UNTIL_GONE || (*status)->standing != WIRE__STANDING__PLACED))
-                *pending = *status;
-        if (!*pending || clock_now_ms() >= end_ms)
+    while (tenancy_list(session, &(struct task_filter){ids}, listing, error)) {
+        if (!listing->tasks.count || clock_now_ms() >= end_ms)
             return true;
         clock_sleep_ms(POLL_MS + listing->tasks.count / 20);
     }
-}
-
-static const char *standing_name(const wire_task_status *status)
-{
-    static const char *const names[] = {"waiting", "submitting", "placed", "retiring", "missing"};
-    if (status->is_cancelled)
-        return "cancelling";
-    return (size_t)status->standing < COUNT_OF(names) ? names[status->standing] : "unknown";
-}
-
-const char *tenancy_reason(const wire_task_status *status)
-{
-    if (status->is_cancelled)
-        return "a node that may hold it has yet to answer, or be fenced";
-    switch (status->standing) {
-    case WIRE__STANDING__WAITING:
-        return status->waits_for ? refusal_text(status->waits_for) : "its turn has yet to come";
-    case WIRE__STANDING__SUBMITTING: return "its node has yet to answer";
-    case WIRE__STANDING__RETIRING: return "a node that may hold it has yet to answer, or be fenced";
-    case WIRE__STANDING__MISSING: return "its node is silent or gone";
-    default: return NULL;
-    }
-}
-
-static json_t *task_document(const struct charter *charter, const wire_task_status *status)
-{
-    static const char *const failovers[] = {"fenced", "restart", "never"};
-    const wire_spec *spec = status->spec;
-    const wire_member *node = charter_member(charter, status->node);
-    const char *reason = tenancy_reason(status);
-    json_t *task = json_object();
-    document_set(task, "name", json_string(spec->name));
-    document_set(task, "standing", json_string(standing_name(status)));
-    document_set(task, "node", node ? json_string(node->name) : json_null());
-    document_set(task, "pays", document_money(status->pays_micro));
-    document_set(task, "reason", reason ? json_string(reason) : json_null());
-    document_set(task, "generation", document_count(spec->generation));
-    if ((size_t)spec->failover < COUNT_OF(failovers))
-        document_set(task, "failover", json_string(failovers[spec->failover]));
-    document_set(task, "pinned", json_boolean(spec->pinned));
-    if (spec->n_demand_milli == charter->terms->n_resources)
-        document_set(task, "demand", amounts_document(charter->terms, spec->demand_milli));
-    return task;
-}
-
-static const wire_member *tenant_of(const struct session *session)
-{
-    return charter_member(session->charter, session->identity.id);
-}
-
-void tenancy_describe(struct session *session, const struct task_listing *listing, json_t *document)
-{
-    session_reread(session); /* for the names of new nodes */
-    int128 pays_micro = 0;
-    json_t *tasks = json_array();
-    VEC_EACH(status, &listing->tasks) {
-        pays_micro += (*status)->pays_micro;
-        document_append(tasks, task_document(session->charter, *status));
-    }
-    roster_describe_pool(session->charter, document);
-    document_set(document, "charter", document_count(session->charter->terms->number));
-    document_set(document, "tenant", json_string(tenant_of(session)->name));
-    document_set(document, "quota",
-                 quota_document(session->charter->terms, tenant_of(session)->quota));
-    document_set(document, "pays", document_money(pays_micro));
-    document_set(document, "tasks", tasks);
+    return false;
 }
 
 bool tenancy_describe_counters(struct session *session, json_t *document, struct error *error)
@@ -275,7 +219,8 @@ bool tenancy_describe_counters(struct session *session, json_t *document, struct
     if (!counters)
         return false;
     json_t *all = json_array();
-    document_append(all, census_counters_of(tenant_of(session), counters));
+    document_append(
+        all, census_counters_of(charter_member(session->charter, session->identity.id), counters));
     document_set(document, "counters", all);
     return true;
 }

@@ -195,8 +195,8 @@ Test(live_jobs, a_job_takes_distinct_nodes)
     live_add("node", "n2", "9");
     live_add("tenant", "web", NULL);
     const char *config = live_config("web");
-    expect_exit(colloc("submit", "--config", config, "--name=a", "--count=3", "--cpu=1", "--job",
-                       "--no-wait"),
+    expect_exit(colloc("submit", "--config", config, "--name=a", "--count=3", "--cpu=1",
+                       "--parallel", "--no-wait"),
                 0, "");
     scratch_write("tasks.csv", "name,cpu,count,job\nb,1,2,train\n");
     colloc_ok("submit", "--config", config, "--tasks=tasks.csv", "--wait=60");

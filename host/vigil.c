@@ -1,0 +1,129 @@
+#include "host/vigil.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "host/task_document.h"
+#include "proto/work.h"
+
+enum { PATIENCE_MS = 10000, FIRST_POLL_MS = 10, LONGEST_POLL_MS = 500 };
+
+struct watch {
+    struct id_index ids, exit_codes; /* the second, of the jobs that were seen to have ended */
+    struct name_index services;
+    uint64_t patience_ms;
+
+    /* At the last look. */
+    size_t pending_count;
+    const wire_task_status *pending, *failing;
+};
+
+static bool has_arrived(const struct vigil *vigil, const wire_task_status *status)
+{
+    if (status->result)
+        return true;
+    if (status->standing != WIRE__STANDING__PLACED || status->is_cancelled || status->is_outdated)
+        return false;
+    if (spec_is_replica(status->spec))
+        return status->run && status->run->is_steady;
+    return !spec_is_job(status->spec) || !vigil->awaits_results;
+}
+
+static void take_stock(const struct vigil *vigil, struct watch *watch)
+{
+    watch->pending_count = 0;
+    watch->pending = watch->failing = NULL;
+    VEC_EACH(slot, &vigil->listing.tasks) {
+        const wire_task_status *status = *slot;
+        if (status->result)
+            id_index_put(&watch->exit_codes, status->spec->task,
+                         task_exit_code(status->result->end));
+        if (has_arrived(vigil, status))
+            continue;
+        watch->pending_count++;
+        if (!watch->pending || *watch->pending->awaits)
+            watch->pending = status;
+        if (!status->is_outdated && !status->is_cancelled && run_keeps_failing(status->run))
+            watch->failing = status;
+    }
+}
+
+static bool give_up(const wire_task_status *status, struct error *error)
+{
+    struct arena arena = {0};
+    const char *reason = task_reason(&arena, status);
+    const bool is_placed = status->standing == WIRE__STANDING__PLACED;
+    const char *lack = spec_is_job(status->spec) ? "has not ended" : "is not steady";
+    error_format(error, ERROR_ANSWER_IS_NO, "task %s %s%s%s. %s, until `colloc cancel`",
+                 text_quoted(status->spec->name).text, is_placed ? lack : "is not placed",
+                 reason ? ": " : " yet", reason ? reason : "",
+                 is_placed ? "It goes on" : "The agent keeps trying");
+    arena_free(&arena);
+    return false;
+}
+
+static bool poll_until_done(struct session *session, struct vigil *vigil, struct watch *watch,
+                            struct error *error)
+{
+    const struct task_filter filter = {&watch->ids, &watch->services};
+    const uint64_t start_ms = clock_now_ms();
+    uint64_t progress_ms = start_ms;
+    for (size_t least_pending = SIZE_MAX;;) {
+        const bool has_answer = tenancy_list(session, &filter, &vigil->listing, error);
+        const uint64_t now_ms = clock_now_ms();
+        const bool is_late = vigil->limit_seconds
+                                 ? (double)(now_ms - start_ms) >= vigil->limit_seconds * 1000
+                                 : now_ms - progress_ms >= watch->patience_ms;
+        /* An agent that comes back knows all that it knew. */
+        if (!has_answer && (is_late || vigil->only_looks))
+            return false;
+        if (!has_answer)
+            continue;
+        take_stock(vigil, watch);
+        if (!watch->pending || vigil->only_looks)
+            return true;
+        if (watch->pending_count < least_pending)
+            progress_ms = now_ms;
+        least_pending = MIN(least_pending, watch->pending_count);
+        if (watch->failing || is_late)
+            return give_up(watch->failing ? watch->failing : watch->pending, error);
+        clock_sleep_ms(MIN(FIRST_POLL_MS + (now_ms - start_ms) / 20, LONGEST_POLL_MS) +
+                       vigil->listing.tasks.count / 20);
+    }
+}
+
+static bool read_results(struct vigil *vigil, const struct watch *watch, struct error *error)
+{
+    VEC_EACH(spec, vigil->specs) {
+        if (!spec_is_job(*spec))
+            continue;
+        const uint32_t code = id_index_get(&watch->exit_codes, (*spec)->task);
+        if (code == INDEX_NONE)
+            return error_set(error, ERROR_ANSWER_IS_NO,
+                             "job %s has no result: it was cancelled, or 1,000 others have ended "
+                             "since",
+                             text_quoted((*spec)->name).text);
+        if (!vigil->exit_code)
+            vigil->exit_code = (int)code;
+    }
+    return true;
+}
+
+bool vigil_keep(struct session *session, struct vigil *vigil, struct error *error)
+{
+    struct watch watch = {.patience_ms = PATIENCE_MS};
+    VEC_EACH(slot, vigil->specs) {
+        const wire_spec *spec = *slot;
+        id_index_put(&watch.ids, spec->task, 0);
+        if (!spec_is_replica(spec))
+            continue;
+        name_index_add(&watch.services, spec->service);
+        watch.patience_ms = MAX(watch.patience_ms, (uint64_t)PATIENCE_MS + spec->settle_ms +
+                                                       spec->work->stop_timeout_ms);
+    }
+    const bool done = poll_until_done(session, vigil, &watch, error) &&
+                      (!vigil->awaits_results || read_results(vigil, &watch, error));
+    id_index_free(&watch.ids);
+    id_index_free(&watch.exit_codes);
+    name_index_free(&watch.services);
+    return done;
+}
