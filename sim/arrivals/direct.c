@@ -29,15 +29,29 @@ static bool place(struct replay *replay, uint32_t task)
     return node != NO_NODE;
 }
 
+/* The policy may name any node. If an older task would fit there, that one goes first. */
+static void place_oldest(struct replay *replay, uint32_t task)
+{
+    struct hosts *hosts = &replay->hosts;
+    const struct task *tasks = replay->cluster->tasks;
+    uint32_t node, oldest = task;
+    do {
+        task = oldest;
+        node = chooser_choose(hosts->chooser, &tasks[task], (struct excluded){0});
+        assert(node != NO_NODE);
+        oldest = waiting_first_for(&replay->waiting, &hosts->nodes[node]);
+    } while (oldest != task);
+    waiting_remove(&replay->waiting, task);
+    hosts_add(hosts, &tasks[task], node);
+    meter_place(replay->meter, replay->now_ms, task, node);
+}
+
 static void place_waiting(struct replay *replay)
 {
     VEC_EACH(node, &replay->relieved)
-        for (uint32_t task; (task = waiting_first_for(&replay->waiting,
-                                                      &replay->hosts.nodes[*node])) != NO_TASK;) {
-            waiting_remove(&replay->waiting, task);
-            const bool is_placed = place(replay, task);
-            assert(is_placed);
-        }
+        for (uint32_t task;
+             (task = waiting_first_for(&replay->waiting, &replay->hosts.nodes[*node])) != NO_TASK;)
+            place_oldest(replay, task);
     replay->relieved.count = 0;
 }
 

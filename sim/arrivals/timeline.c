@@ -6,6 +6,9 @@
 
 enum { SHORTEST_TRACE_MS = 1000 };
 
+/* Times from here on are taken for dates, whose zero means nothing. */
+#define FIRST_DATE_MS INT64_C(1000000000000)
+
 static uint32_t add_task(struct timeline *timeline, struct task task, uint32_t row, uint32_t like)
 {
     task.id = (uint32_t)timeline->tasks.count;
@@ -131,7 +134,8 @@ static int earliest_first(const void *first, const void *second)
     return a->arrives != b->arrives ? COMPARE(a->arrives, b->arrives) : COMPARE(a->task, b->task);
 }
 
-/* Tasks that were there already arrive at the first start, or at 0 if one of them ends by then. */
+/* Tasks that were there already arrive at the first start, or at 0 if one of them ends by then.
+ * Among dates they arrive at the first of all. */
 static struct window window_of(const struct inventory *inventory)
 {
     int64_t first_start_ms = INT64_MAX, first_untimed_end_ms = INT64_MAX, last_ms = 0;
@@ -143,7 +147,9 @@ static struct window window_of(const struct inventory *inventory)
             first_untimed_end_ms = MIN(first_untimed_end_ms, stay.end_ms);
         last_ms = MAX(last_ms, MAX(stay.start_ms, stay.end_ms));
     }
-    const int64_t begin_ms = first_start_ms < first_untimed_end_ms ? first_start_ms : 0;
+    const int64_t first_ms = MIN(first_start_ms, first_untimed_end_ms);
+    const bool are_dates = first_ms >= FIRST_DATE_MS && first_ms != INT64_MAX;
+    const int64_t begin_ms = first_start_ms < first_untimed_end_ms || are_dates ? first_ms : 0;
     return (struct window){(uint64_t)begin_ms,
                            (uint64_t)(last_ms > begin_ms ? last_ms : begin_ms + SHORTEST_TRACE_MS)};
 }

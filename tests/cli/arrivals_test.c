@@ -72,6 +72,29 @@ Test(arrivals, tasks_wait_for_room_in_order_and_the_bound_leaves_them_out)
     expect_number(result, "mean_lower_bound", 0.9);
 }
 
+Test(arrivals, a_younger_task_does_not_take_the_room_that_an_older_one_waits_for)
+{
+    scratch_write("nodes.csv", "name,cpu,labels\nfast,4,ssd\nplain,10,\n");
+    scratch_write("trace.csv", "name,cpu,start,end,needs\n"
+                               "a,10,0,10,\nb,4,0,10,\nolder,4,1,100,ssd\nyounger,4,2,100,\n");
+    const json_t *result = result_of(replay("--arrivals", "all"));
+    for (size_t i = 0; row(result, i); i++) {
+        expect_number(row(result, i), "never_placed", 0);
+        expect_number(row(result, i), "longest_wait_seconds", 9);
+    }
+}
+
+Test(arrivals, a_trace_of_dates_is_not_measured_from_1970)
+{
+    scratch_write("nodes.csv", "name,count,cpu\nn,3,10\n");
+    scratch_write("trace.csv", "name,cpu,start,end\n"
+                               "a,6,,1700000000\nb,6,,1700000100\nc,6,1700000050,1700000100\n");
+    const json_t *result = result_of(replay("--arrivals", "best-fit"));
+    expect_number(result, "start", 1700000000);
+    expect_number(result, "zero_length_tasks", 1);
+    expect_number(result, "mean_cost", 1.5);
+}
+
 Test(arrivals, deals_mend_what_departures_leave_unless_pinned_or_too_dear)
 {
     scratch_write("nodes.csv", "name,count,cpu\nn,2,10\n");
@@ -195,16 +218,20 @@ Test(arrivals, a_gzipped_trace_is_read_and_a_cut_one_is_refused)
 Test(arrivals, sim_starts_from_where_the_policy_puts_the_tasks)
 {
     scratch_write("nodes.csv", "name,count,cpu\nn,4,10\n");
-    scratch_write("tasks.csv", "name,cpu,node\nold,4,n-3\na,3,\nb,7,\nc,6,\n");
+    /* Of one tenant, as the agents of several would race. */
+    scratch_write("tasks.csv", "name,tenant,cpu,node\nold,t,4,n-3\na,t,3,\nb,t,7,\nc,t,6,\n");
     const char *const ways[] = {"--engine=direct", "--engine=protocol", "--rules=deals"};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         const json_t *result =
             result_of(colloc("sim", "--nodes=nodes.csv", "--tasks=tasks.csv", "--json", "--out=out",
                              "--arrivals=best-fit", ways[i]));
         expect_number(result, "cost", 2);
-        cr_assert_str_eq(scratch_read("out/moves.csv"),
-                         "step,deal,kind,task,from,to\n"
-                         "1,1,arrive,b,,n-1\n2,2,arrive,c,,n-3\n3,3,arrive,a,,n-1\n");
+        expect_number(result, "migrations", 0);
+        /* Real nodes admit them in no set order. */
+        const char *moves = scratch_read("out/moves.csv");
+        cr_assert(strstr(moves, "arrive,a,,n-1\n") && strstr(moves, "arrive,b,,n-1\n") &&
+                      strstr(moves, "arrive,c,,n-3\n"),
+                  "%s: %s", ways[i], moves);
     }
 }
 
