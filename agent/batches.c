@@ -2,12 +2,14 @@
  * stored first, and only that host's answer undoes it. A host has one batch of ours in doubt at a
  * time, as it keeps one receipt; different hosts have theirs at once. */
 #include "agent/state.h"
+#include "proto/codec.h"
 
 enum {
     /* A task that is sent to a dead node waits for it. So the host must have spoken just now. */
     TICKET_FRESH_MS = 1000,
     ASK_FOR_TICKET_EVERY_MS = 400,
     AFTER_BUSY_MS = 20,
+    FULL_BATCH_BYTES = MAX_MESSAGE_BYTES / 4,
 };
 
 typedef VEC(struct wanted *) wanted_list;
@@ -32,6 +34,18 @@ static void send_batch(struct agent *agent, const wanted_list *tasks)
          .ticket = first->version, .adviser = first->referral.adviser);
 }
 
+/* A node takes a batch whole even if that overdraws the tenant's rate, and then refuses all else
+ * until it is paid off, retirements too. So a batch is at most a second's worth. */
+static size_t batch_length(const struct agent *agent, const wanted_list *ready)
+{
+    const size_t most =
+        MIN(ready->count, MIN(agent->role.charter->terms->requests_per_second, MAX_BATCH_TASKS));
+    size_t count = 0;
+    for (size_t size_bytes = 0; count < most && size_bytes < FULL_BATCH_BYTES; count++)
+        size_bytes += wire__spec__get_packed_size(ready->items[count]->spec);
+    return count;
+}
+
 static void run_errand(struct agent *agent, const struct surveyed *host, struct errand *errand)
 {
     struct role *role = &agent->role;
@@ -46,7 +60,7 @@ static void run_errand(struct agent *agent, const struct surveyed *host, struct 
         note->batch_ms = role->now_ms + ASK_FOR_TICKET_EVERY_MS;
         role_send(role, peer_of(host->id), &WIRE(batch)->base);
     } else {
-        errand->ready.count = MIN(errand->ready.count, MAX_BATCH_TASKS);
+        errand->ready.count = batch_length(agent, &errand->ready);
         VEC_EACH(wanted, &errand->ready)
             placing_begin(agent, *wanted, host->id, note->ticket);
         retry_begin(role, &note->batch_retry);

@@ -130,6 +130,19 @@ static const struct queued *line_up(struct agent *agent, const task_list *tasks)
     return line;
 }
 
+/* An adviser has no need to know what a task runs, which may be large and secret. */
+static wire_spec *spec_for_adviser(struct arena *scratch, const wire_spec *spec)
+{
+    static byte_span some_program = {1, (uint8_t *)"-"};
+    wire_spec *told = arena_copy(scratch, spec, sizeof *spec);
+    if (spec->work) {
+        const wire_work *work = WIRE(work, .kind = spec->work->kind, .port = spec->work->port,
+                                     .n_command = 1, .command = &some_program);
+        told->work = arena_copy(scratch, work, sizeof *work);
+    }
+    return told;
+}
+
 static void consult(struct agent *agent, const task_list *queue)
 {
     const struct queued *line = line_up(agent, queue);
@@ -146,7 +159,7 @@ static void consult(struct agent *agent, const task_list *queue)
             continue;
         }
         if (needs_advice(agent, wanted, line[i].task, &hosts)) {
-            specs[ask->n_specs++] = wanted->spec;
+            specs[ask->n_specs++] = spec_for_adviser(&agent->role.scratch, wanted->spec);
             refusers[ask->n_refusers++] = wanted->referral.refuser;
         }
         if (!wanted->tried_at)

@@ -1,6 +1,8 @@
 #include <criterion/criterion.h>
 
+#include "proto/codec.h"
 #include "proto/envelope.h"
+#include "proto/spec.h"
 #include "tests/support/scene.h"
 
 static struct scene scene;
@@ -17,7 +19,12 @@ enum { NEW_TASK = 100 };
 /* Only the first tenant's agent runs, and no coordinator. */
 static void open_scene(const char *layout, uint64_t seed)
 {
+    static const char *const labels[] = {COMMANDS_LABEL};
     scene_open(&scene, layout, seed);
+    for (size_t n = 0; n < scene.inventory.cluster.machine_count; n++) {
+        scene.pool.nodes[n]->node_config.labels = labels;
+        scene.pool.nodes[n]->node_config.label_count = 1;
+    }
     scene_start_nodes(&scene);
     world_start_after(scene.world, pool_agent(&scene.pool, 0), 0);
     scene_set_policy(&scene, "best-fit");
@@ -115,4 +122,59 @@ Test(consulting, a_task_that_comes_with_a_cancel_can_take_that_place)
     submit(4);
     scene_run_seconds(&scene, 1);
     cr_assert_eq(home(), 'B');
+}
+
+static bool note_longest_batch(void *longest, const struct process *from, const struct send *send)
+{
+    (void)from;
+    const wire_envelope *envelope = envelope_decode(&scene.inventory.arena, send->payload);
+    cr_assert_not_null(envelope);
+    if (envelope->body_case == WIRE__ENVELOPE__BODY_BATCH)
+        *(size_t *)longest = MAX(*(size_t *)longest, envelope->batch->n_specs);
+    if (envelope->body_case == WIRE__ENVELOPE__BODY_ASK_ADVICE)
+        cr_assert_null(memmem(send->payload.data, send->payload.len, "secret", 6));
+    return true;
+}
+
+/* Submits tiny tasks at one moment, and waits until all are placed. */
+static size_t longest_batch_of(size_t count, wire_work *work)
+{
+    size_t longest = 0;
+    const struct tap usual = scene.world->tap;
+    for (size_t t = 0; t < count; t++) {
+        wire_spec *spec = WIRE(spec, .task = NEW_TASK + t, .pinned = true, .work = work,
+                               .name = arena_format(&scene.inventory.arena, "new-%zu", t),
+                               .n_demand_milli = 1, .demand_milli = &(int64_t){1});
+        scene_ask(&scene, 0, pool_agent(&scene.pool, 0),
+                  &WIRE(want, .n_specs = 1, .specs = &spec)->base);
+    }
+    scene.world->tap = (struct tap){note_longest_batch, &longest};
+    scene_run_seconds(&scene, 10);
+    scene.world->tap = usual;
+    cr_assert_eq(world_count(scene.world, COUNTER_ARRIVALS), count);
+    cr_assert_eq(world_count(scene.world, COUNTER_PLACED_WITHOUT_ADVICE), 0);
+    return longest;
+}
+
+Test(consulting, tasks_too_large_for_one_message_are_placed_and_no_adviser_sees_what_they_run)
+{
+    static uint8_t content[MAX_WORK_FILE_BYTES] = "secret";
+    byte_span word = {8, (uint8_t *)"A=secret"};
+    wire_work_file *file = WIRE(work_file, .name = "key", .content = {sizeof content, content});
+    open_scene("A{1} B{}", 1);
+    const size_t count = MAX_MESSAGE_BYTES / sizeof content + 8;
+    cr_assert_gt(
+        longest_batch_of(count, WIRE(work, .n_command = 1, .command = &word, .n_environment = 1,
+                                     .environment = &word, .n_files = 1, .files = &file)),
+        1);
+}
+
+Test(consulting, a_batch_holds_no_more_than_a_second_of_the_tenant_s_rate)
+{
+    open_scene("A{1}", 1);
+    struct draft draft = draft_amend(pool_charter(&scene.pool));
+    draft.terms->requests_per_second = 10;
+    scene_publish(&scene, &draft);
+    scene_run_seconds(&scene, 60);
+    cr_assert_eq(longest_batch_of(25, NULL), 10);
 }

@@ -95,6 +95,40 @@ Test(arrivals, a_refusal_a_retirement_and_a_restart_each_spend_the_ticket)
     }
 }
 
+Test(arrivals, each_task_of_a_batch_counts_against_the_quota_and_the_rate)
+{
+    open_scene("A{1,1}", "best-fit");
+    struct draft draft = draft_amend(pool_charter(&scene.pool));
+    draft.terms->requests_per_second = 1;
+    draft_member(&draft, pool_agent(&scene.pool, 0)->identity.id)->quota = WIRE(quota, .tasks = 3);
+    scene_publish(&scene, &draft);
+    const wire_admitted *answer =
+        send_batch(0, 'A',
+                   WIRE(batch, SPECS(task_of(100, 1), task_of(101, 1), task_of(102, 1)),
+                        .ticket = ticket_of(0, 'A')));
+    cr_assert_eq(answer->tasks[1]->refusal, WIRE__REFUSAL__NONE);
+    cr_assert_eq(answer->tasks[2]->refusal, WIRE__REFUSAL__QUOTA);
+
+    /* Being put off spends no ticket, and holds up no other tenant. */
+    const wire_batch *next = WIRE(batch, SPECS(task_of(103, 1)), .ticket = answer->next_ticket);
+    scene_run_seconds(&scene, 1.5);
+    cr_assert_eq(send_batch(0, 'A', next)->refusal, WIRE__REFUSAL__RATE);
+    cr_assert_eq(send_batch(1, 'A', next)->tasks[0]->refusal, WIRE__REFUSAL__NONE);
+    scene_run_seconds(&scene, 1);
+    cr_assert_eq(send_batch(0, 'A', next)->tasks[0]->refusal, WIRE__REFUSAL__QUOTA);
+}
+
+Test(arrivals, a_tenant_that_names_another_s_ticket_does_not_get_its_receipt)
+{
+    open_scene("A{1,1}", "best-fit");
+    const uint64_t ticket = ticket_of(0, 'A');
+    send_batch(0, 'A', WIRE(batch, SPECS(task_of(100, 1)), .ticket = ticket));
+    restart('A');
+    const wire_admitted *answer =
+        send_batch(1, 'A', WIRE(batch, SPECS(task_of(100, 1)), .ticket = ticket));
+    cr_assert(answer->refusal == WIRE__REFUSAL__STALE && answer->n_tasks == 0);
+}
+
 /* The hosts' names, with '-' for none. */
 static const char *advice_of(size_t tenant, char adviser, wire_ask_advice *ask)
 {

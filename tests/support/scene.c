@@ -82,7 +82,7 @@ void scene_run_seconds(struct scene *scene, double seconds)
     }
 }
 
-static void publish(struct scene *scene, struct draft *draft)
+void scene_publish(struct scene *scene, struct draft *draft)
 {
     pool_sign(&scene->pool, draft);
     while (!pool_nag(&scene->pool))
@@ -95,14 +95,14 @@ void scene_amend(struct scene *scene, const char *rules, char draining)
     draft_set_rules(&draft, rules_named(rules));
     if (draining)
         draft_member(&draft, scene_node(scene, draining)->identity.id)->draining = true;
-    publish(scene, &draft);
+    scene_publish(scene, &draft);
 }
 
 void scene_keep_reserve(struct scene *scene, uint32_t failures)
 {
     struct draft draft = draft_amend(pool_charter(&scene->pool));
     draft.terms->failures = failures;
-    publish(scene, &draft);
+    scene_publish(scene, &draft);
     scene_run_seconds(scene, 2);
 }
 
@@ -110,7 +110,7 @@ void scene_set_policy(struct scene *scene, const char *policy)
 {
     struct draft draft = draft_amend(pool_charter(&scene->pool));
     draft_set_policy(&draft, policy_named(policy));
-    publish(scene, &draft);
+    scene_publish(scene, &draft);
     scene_run_seconds(scene, 20);
 }
 

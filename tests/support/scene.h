@@ -23,6 +23,9 @@ void scene_close(struct scene *scene);
 void scene_start_nodes(struct scene *scene);
 void scene_run_seconds(struct scene *scene, double seconds);
 
+/* Signs the draft, and waits until the nodes, which must be running, have it. */
+void scene_publish(struct scene *scene, struct draft *draft);
+
 /* Changes the rules, and drains that node or none. The nodes must be running; they all take it. */
 void scene_amend(struct scene *scene, const char *rules, char draining);
 
