@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/huge.h"
 #include "base/numbers.h"
 #include "base/vec.h"
 
@@ -30,7 +31,7 @@ static void grow(struct id_index *index)
 {
     const struct id_index old = *index;
     index->capacity = old.capacity ? 2 * old.capacity : 8;
-    index->slots = alloc_zeroed(index->capacity, sizeof *index->slots);
+    index->slots = huge_zeroed(index->capacity, sizeof *index->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].taken)
             *slot_for(index, old.slots[i].id) = old.slots[i];
@@ -43,6 +44,12 @@ uint32_t id_index_get(const struct id_index *index, uint64_t id)
         return INDEX_NONE;
     const struct index_slot *slot = slot_for(index, id);
     return slot->taken ? slot->position : INDEX_NONE;
+}
+
+void id_index_prefetch(const struct id_index *index, uint64_t id)
+{
+    if (index->count > 0)
+        __builtin_prefetch(&index->slots[home_of(index, id)]);
 }
 
 void id_index_put(struct id_index *index, uint64_t id, uint32_t position)

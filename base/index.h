@@ -13,6 +13,8 @@ struct id_index {
 };
 
 uint32_t id_index_get(const struct id_index *index, uint64_t id);
+/* Starts to load what a look-up will read, so that several can wait for memory together. */
+void id_index_prefetch(const struct id_index *index, uint64_t id);
 void id_index_put(struct id_index *index, uint64_t id, uint32_t position);
 void id_index_remove(struct id_index *index, uint64_t id);
 void id_index_free(struct id_index *index);

@@ -3,7 +3,8 @@
  *     arrivals [POLICY...]
  *
  * Random tasks leave and new ones arrive. A decision is choosing a node, putting the task on it and
- * bringing the index up to date. Times are of the CPU. */
+ * bringing the index up to date. Times are of the CPU. The small pool and the large one are timed
+ * in turns, so that other load falls on both, and each figure is a median. */
 #include <stdio.h>
 #include <time.h>
 
@@ -12,7 +13,8 @@
 enum {
     SMALL = 100000,
     LARGE = 1000000,
-    TIMED = 100000,
+    ROUNDS = 5,
+    TIMED = 50000, /* turns a round */
     BATCH = 100,
     SCANS = 20,
     LIFETIME_MS = 3600000
@@ -48,23 +50,19 @@ static const struct mix mixes[] = {{"2 sizes", 1, {10}, draw_of_two},
                                    {"any size", 3, {1000000, 1000000, 1000000}, draw_any}};
 
 struct pool {
+    struct unit_weights units;
     const struct mix *mix;
     struct cluster cluster;
     struct hosts hosts;
-    struct unit_weights units;
     struct rng rng;
     uint64_t turns;
-    uint32_t opened; /* no node from here on has been used */
+    uint32_t opened;                               /* no node from here on has been used */
+    double decisions[ROUNDS], whole_turns[ROUNDS]; /* a second */
 };
 
 /* A second. A turn is a departure and a decision. */
 struct rates {
     double decisions, turns;
-};
-
-struct figures {
-    struct rates policy, scan;
-    double fill;
 };
 
 static double cpu_seconds(void)
@@ -141,10 +139,10 @@ static double fill_of(const struct pool *pool)
     return most;
 }
 
-static struct figures measure(const struct mix *mix, const struct policy *policy, size_t count)
+static struct pool pool_new(const struct mix *mix, const struct policy *policy, size_t count)
 {
     const size_t node_count = count / 2;
-    struct pool pool = {mix,
+    struct pool pool = {.mix = mix,
                         {mix->resource_count, alloc_zeroed(node_count, sizeof(struct machine)),
                          node_count, alloc_zeroed(count, sizeof(struct task)), count,
                          alloc_zeroed(count, sizeof(uint32_t))},
@@ -159,15 +157,49 @@ static struct figures measure(const struct mix *mix, const struct policy *policy
     for (size_t t = 0; t < count; t++)
         arrive(&pool, t, false);
     churn(&pool, count / 4, false);
+    return pool;
+}
 
-    struct figures figures = {churn(&pool, TIMED, false), .fill = fill_of(&pool)};
-    if (pool.opened + SCANS < node_count)
-        figures.scan = churn(&pool, SCANS, true);
-    hosts_free(&pool.hosts);
-    free(pool.cluster.machines);
-    free(pool.cluster.tasks);
-    free(pool.cluster.homes);
-    return figures;
+static void pool_free(struct pool *pool)
+{
+    hosts_free(&pool->hosts);
+    free(pool->cluster.machines);
+    free(pool->cluster.tasks);
+    free(pool->cluster.homes);
+}
+
+static int rising(const void *first, const void *second)
+{
+    return COMPARE(*(const double *)first, *(const double *)second);
+}
+
+static double median_of(double *rates)
+{
+    qsort(rates, ROUNDS, sizeof *rates, rising);
+    return rates[ROUNDS / 2];
+}
+
+static void measure(const struct mix *mix, const struct policy *policy)
+{
+    struct pool pools[] = {pool_new(mix, policy, SMALL), pool_new(mix, policy, LARGE)};
+    for (size_t round = 0; round < ROUNDS; round++)
+        for (struct pool *pool = pools; pool < pools + COUNT_OF(pools); pool++) {
+            churn(pool, TIMED, false); /* wins the cache back from the other */
+            const struct rates rates = churn(pool, TIMED, false);
+            pool->decisions[round] = rates.decisions;
+            pool->whole_turns[round] = rates.turns;
+        }
+    for (struct pool *pool = pools; pool < pools + COUNT_OF(pools); pool++) {
+        const double decisions = median_of(pool->decisions), turns = median_of(pool->whole_turns);
+        const double fill = fill_of(pool);
+        const bool has_spare_nodes = pool->opened + SCANS < pool->cluster.machine_count;
+        printf("%-12s %-9s %8zu %10.0f %7.2f %14.0f %7.2f %9.0f %6.3f\n", mix->name, policy->name,
+               pool->cluster.task_count, decisions, median_of(pools->decisions) / decisions, turns,
+               median_of(pools->whole_turns) / turns,
+               has_spare_nodes ? churn(pool, SCANS, true).decisions : 0, fill);
+        pool_free(pool);
+    }
+    fflush(stdout);
 }
 
 int main(int count, char **arguments)
@@ -182,16 +214,7 @@ int main(int count, char **arguments)
                 fprintf(stderr, "%s is not a policy\n", *name);
                 return 2;
             }
-            struct rates first = {0};
-            for (size_t tasks = SMALL; tasks <= LARGE; tasks *= LARGE / SMALL) {
-                const struct figures got = measure(&mixes[m], policy, tasks);
-                first = tasks == SMALL ? got.policy : first;
-                printf("%-12s %-9s %8zu %10.0f %7.2f %14.0f %7.2f %9.0f %6.3f\n", mixes[m].name,
-                       *name, tasks, got.policy.decisions, first.decisions / got.policy.decisions,
-                       got.policy.turns, first.turns / got.policy.turns, got.scan.decisions,
-                       got.fill);
-                fflush(stdout);
-            }
+            measure(&mixes[m], policy);
         }
     return 0;
 }

@@ -12,6 +12,7 @@ enum {
     WINDOW = 64,
     WEIGHED_A_SHELF = 2,
     ENOUGH_WEIGHED = 6, /* if the best of them does not raise the sum */
+    MOST_PENDING = 8,
 };
 
 /* Lower is better. */
@@ -29,9 +30,14 @@ struct search {
     uint32_t type;
     struct bulk demand;
     bool trusts_lots; /* room is taken for admission, and only the winner is asked */
+    uint32_t offset;  /* how far along each shelf a sample begins, in units of 2^-32 */
     size_t weighed;
-    uint32_t node; /* the best so far, */
+    uint32_t node;         /* the best so far, */
+    const struct lot *lot; /* NULL unless it is from a shelf */
     struct rank rank;
+    /* Lots that have room, and whose stocks are on their way from memory. */
+    const struct lot *pending[MOST_PENDING];
+    size_t pending_count;
 };
 
 static bool ranks_before(const struct rank *first, const struct rank *second)
@@ -99,17 +105,22 @@ static int64_t weight_of_stock(struct chooser *chooser, uint64_t configuration)
     return chooser->powers.items[stock];
 }
 
-/* The price times the largest share that the task takes of any resource. */
+/* What the task would pay on an empty node, once later arrivals have joined it. They are taken to
+ * bring half as much as the pool costs now, which in a small pool does not fill a large node. */
 static int128 cost_of_share(const struct search *search, const struct machine *machine)
 {
     enum { SHARE_BITS = 32 };
-    int128 share = 0;
+    int128 share = 1;
     for (size_t r = 0; r < search->chooser->resource_count; r++) {
         const int128 demand = MIN(search->task->demand_milli[r], machine->capacity_milli[r]);
         if (demand > 0)
             share = MAX(share, (demand << SHARE_BITS) / machine->capacity_milli[r]);
     }
-    return share * machine->price_micro;
+    const int128 later_micro = search->chooser->cost_micro / 2;
+    if (later_micro >= machine->price_micro)
+        return share * machine->price_micro;
+    const int128 fill = share + (later_micro << SHARE_BITS) / machine->price_micro;
+    return MAX(share, (share << SHARE_BITS) / fill) * machine->price_micro;
 }
 
 static struct rank rank_of(const struct search *search, const struct lot *lot)
@@ -126,19 +137,43 @@ static struct rank rank_of(const struct search *search, const struct lot *lot)
         lot->price_micro};
 }
 
-static void weigh(struct search *search, const struct lot *lot)
+static void consider(struct search *search, const struct lot *lot)
 {
-    if (!has_room(search, lot))
-        return;
     const struct rank rank = rank_of(search, lot);
-    search->weighed++;
     if (search->node != NO_NODE && !ranks_before(&rank, &search->rank))
         return;
     const uint32_t node = search->trusts_lots ? lot->first_node : host_in(search, lot);
     if (node != NO_NODE) {
         search->node = node;
+        search->lot = lot;
         search->rank = rank;
     }
+}
+
+/* Brings the best so far up to date, and returns its rise. */
+static int128 settle(struct search *search)
+{
+    for (size_t i = 0; i < search->pending_count; i++)
+        consider(search, search->pending[i]);
+    search->pending_count = 0;
+    return search->rank.rise;
+}
+
+static void weigh(struct search *search, const struct lot *lot)
+{
+    if (!has_room(search, lot))
+        return;
+    search->weighed++;
+    if (search->node == NO_NODE || search->chooser->policy.weight == STOCK_IGNORED) {
+        consider(search, lot);
+        return;
+    }
+    const struct id_index *stocks = &search->chooser->lots.stocks;
+    id_index_prefetch(stocks, lot->configuration);
+    id_index_prefetch(stocks, configuration_with(lot->configuration, search->type, 1));
+    if (search->pending_count == MOST_PENDING)
+        settle(search);
+    search->pending[search->pending_count++] = lot;
 }
 
 static size_t next_with_room(const sketch *rooms, size_t at, size_t end, sketch demand)
@@ -148,13 +183,46 @@ static size_t next_with_room(const sketch *rooms, size_t at, size_t end, sketch 
     return at;
 }
 
-/* Weighs the lots in a stretch of a shelf, until it has a host and has weighed `most` in all. */
+/* Weighs the lots in a stretch of a shelf, until it has a host and has weighed `most` in all. A
+ * sample for best fit nearly always takes one of the first, so their nodes are fetched with them.
+ */
 static void search_stretch(struct search *search, const struct shelf *shelf, size_t at, size_t end,
                            size_t most)
 {
-    while ((search->node == NO_NODE || search->weighed < most) &&
-           (at = next_with_room(shelf->rooms.items, at, end, search->demand.sketch)) < end)
-        weigh(search, &search->chooser->lots.all.items[shelf->lots.items[at++]]);
+    const struct lot *all = search->chooser->lots.all.items;
+    while (at < end && (search->node == NO_NODE || search->weighed < most)) {
+        const struct lot *found[WEIGHED_A_SHELF];
+        size_t count = 0;
+        while (count < COUNT_OF(found) &&
+               (at = next_with_room(shelf->rooms.items, at, end, search->demand.sketch)) < end) {
+            const struct shelved entry = shelf->lots.items[at++];
+            found[count] = &all[entry.lot];
+            __builtin_prefetch(found[count++]);
+            if (most != SIZE_MAX && search->chooser->policy.weight == STOCK_IGNORED)
+                chooser_prefetch_records(search->chooser, entry.founder);
+        }
+        for (size_t i = 0; i < count && (search->node == NO_NODE || search->weighed < most); i++)
+            weigh(search, found[i]);
+    }
+}
+
+static size_t window_on(const struct search *search, const struct shelf *shelf)
+{
+    return (size_t)((uint64_t)search->offset * shelf->rooms.count >> 32);
+}
+
+static void prefetch_window(const struct search *search, const struct shelf *shelf)
+{
+    enum {
+        ROOMS_A_LINE = CACHE_LINE_BYTES / sizeof(sketch),
+        LOTS_A_LINE = CACHE_LINE_BYTES / sizeof(struct shelved),
+    };
+    const size_t first = window_on(search, shelf),
+                 end = MIN(first + WINDOW / 2, shelf->rooms.count);
+    for (size_t at = first; at < end; at += ROOMS_A_LINE)
+        __builtin_prefetch(&shelf->rooms.items[at]);
+    for (size_t at = first; at < end; at += LOTS_A_LINE)
+        __builtin_prefetch(&shelf->lots.items[at]);
 }
 
 static void search_shelf(struct search *search, const struct shelf *shelf, bool samples)
@@ -164,7 +232,7 @@ static void search_shelf(struct search *search, const struct shelf *shelf, bool 
         search_stretch(search, shelf, 0, count, SIZE_MAX);
         return;
     }
-    const size_t first = rng_below(&search->chooser->rng, count), end = first + MIN(count, WINDOW);
+    const size_t first = window_on(search, shelf), end = first + MIN(count, WINDOW);
     const size_t most = search->weighed + WEIGHED_A_SHELF;
     search_stretch(search, shelf, first, MIN(end, count), most);
     search_stretch(search, shelf, 0, MAX(end, count) - count, most);
@@ -179,12 +247,16 @@ static void search_in_use(struct search *search, bool samples)
             room_tree_find(&chooser->in_use, search->demand.sketch, rng, may_host, search);
         return;
     }
+    if (samples)
+        search->offset = (uint32_t)rng_next(&chooser->rng);
     for (size_t grade = search->demand.grade; grade < GRADE_COUNT; grade++) {
+        if (samples && search->node == NO_NODE)
+            prefetch_window(search, &chooser->lots.shelves[grade + 1]);
         search_shelf(search, &chooser->lots.shelves[grade], samples);
         if (search->node == NO_NODE)
             continue;
         if (chooser->policy.weight == STOCK_IGNORED ||
-            (samples && search->weighed >= ENOUGH_WEIGHED && search->rank.rise <= 0))
+            (samples && search->weighed >= ENOUGH_WEIGHED && settle(search) <= 0))
             return;
         /* The best may be roomy, so a sample goes on to the last shelf, in lengthening strides. */
         if (samples)
@@ -201,10 +273,11 @@ static void search_shelves(struct search *search)
                          (has_weights ? MOST_LOTS_WEIGHED : MOST_LOTS_SCANNED);
     search_in_use(search, samples);
     /* Opening a node never lowers the sum, and loses a tie. */
-    if (search->node == NO_NODE || search->rank.rise > 0)
+    if (search->node == NO_NODE || settle(search) > 0)
         search_shelf(search, empty, false);
     if (search->node == NO_NODE && samples)
         search_in_use(search, false);
+    settle(search);
 }
 
 /* A node's snapshot is seldom in the cache, and for most tasks room is all that matters. */
@@ -213,7 +286,12 @@ static void search_lots(struct search *search)
     const struct task *task = search->task;
     search->trusts_lots = !task->needs.count && !task->apart.count && !search->excluded.count;
     search_shelves(search);
-    if (search->node == NO_NODE || may_host(search, search->node))
+    if (search->node == NO_NODE)
+        return;
+    chooser_prefetch(search->chooser, search->node);
+    lots_prefetch_joined(&search->chooser->lots, search->lot, search->type, task->demand_milli,
+                         search->chooser->resource_count);
+    if (may_host(search, search->node))
         return;
     search->trusts_lots = false;
     search->node = NO_NODE;
@@ -225,8 +303,8 @@ static uint32_t smallest_empty(const struct search *search)
 {
     struct chooser *chooser = search->chooser;
     chooser->offered.count = chooser->offered_nodes.count = 0;
-    VEC_EACH(lot, &chooser->lots.shelves[EMPTY_SHELF].lots) {
-        const uint32_t node = host_in(search, &chooser->lots.all.items[*lot]);
+    VEC_EACH(entry, &chooser->lots.shelves[EMPTY_SHELF].lots) {
+        const uint32_t node = host_in(search, &chooser->lots.all.items[entry->lot]);
         if (node != NO_NODE) {
             vec_push(&chooser->offered, chooser->nodes.items[node].snapshot);
             vec_push(&chooser->offered_nodes, node);
@@ -244,9 +322,11 @@ static uint32_t smallest_empty(const struct search *search)
 static uint32_t holder_of(const struct search *search, size_t type)
 {
     if (type < search->chooser->holders.count)
-        VEC_EACH(node, &search->chooser->holders.items[type])
+        VEC_EACH(node, &search->chooser->holders.items[type]) {
+            chooser_prefetch(search->chooser, *node);
             if (may_host(search, *node))
                 return *node;
+        }
     return NO_NODE;
 }
 

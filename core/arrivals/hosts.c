@@ -1,21 +1,39 @@
 #include "core/arrivals/hosts.h"
 
+#include "base/huge.h"
+#include "core/arrivals/view.h"
+
 static void show(struct hosts *hosts, uint32_t node)
 {
     const struct look look = tally_look(&hosts->tallies[node], &hosts->nodes[node]);
     chooser_see(hosts->chooser, node, &look);
 }
 
+static bool are_alike(const struct machine *first, const struct machine *second, size_t resources)
+{
+    return first->price_micro == second->price_micro && first->state == second->state &&
+           first->task_limit_milli == second->task_limit_milli &&
+           machine_covers(first, second, resources) && machine_covers(second, first, resources);
+}
+
 struct hosts hosts_new(const struct cluster *cluster, const struct policy *policy, uint64_t seed)
 {
-    const struct cluster bare = {cluster->resource_count, cluster->machines,
-                                 cluster->machine_count};
+    const size_t count = cluster->machine_count;
+    const struct cluster bare = {cluster->resource_count, cluster->machines, count};
     const struct scales scales = scales_of(&bare, WEIGHT_SUM);
-    struct hosts hosts = {chooser_new(policy, &scales, seed), snapshots_new(&bare),
-                          alloc_zeroed(bare.machine_count, sizeof(struct tally)),
-                          bare.machine_count, policy->token_timeout_ms};
-    for (uint32_t n = 0; n < hosts.node_count; n++)
+    struct hosts hosts = {
+        chooser_new(policy, &scales, seed), huge_zeroed(count, sizeof(struct snapshot)),
+        huge_zeroed(count, sizeof(struct tally)), count, policy->token_timeout_ms};
+    hosts.chooser->hosts.nodes = hosts.nodes;
+    hosts.chooser->hosts.tallies = hosts.tallies;
+    /* A run of like nodes shares one machine, which then stays in the cache. */
+    const struct machine *machine = bare.machines;
+    for (uint32_t n = 0; n < count; n++) {
+        if (!are_alike(machine, &bare.machines[n], bare.resource_count))
+            machine = &bare.machines[n];
+        hosts.nodes[n] = snapshot_empty(machine, n, bare.resource_count);
         show(&hosts, n);
+    }
     return hosts;
 }
 
@@ -46,6 +64,7 @@ void hosts_add(struct hosts *hosts, const struct task *task, uint32_t node)
 
 void hosts_remove(struct hosts *hosts, const struct task *task, uint32_t node)
 {
+    chooser_prefetch(hosts->chooser, node);
     snapshot_remove(&hosts->nodes[node], task);
     tally_remove(&hosts->tallies[node], chooser_type(hosts->chooser, task));
     show(hosts, node);

@@ -1,5 +1,7 @@
 #include "core/arrivals/lots.h"
 
+#include "base/huge.h"
+
 static uint64_t mix_amounts(uint64_t key, const int64_t *amount_milli, size_t count)
 {
     for (size_t r = 0; amount_milli && r < count; r++)
@@ -28,19 +30,19 @@ const struct lot *lots_find(const struct lots *lots, uint32_t node)
     return lot == INDEX_NONE ? NULL : &lots->all.items[lot];
 }
 
-static uint32_t open_lot(struct lots *lots, struct lot lot, sketch room)
+static uint32_t open_lot(struct lots *lots, const struct lot *lot, sketch room)
 {
     if (lots->unused.count == 0) {
         vec_push(&lots->unused, (uint32_t)lots->all.count);
-        vec_push(&lots->all, lot);
+        huge_push(&lots->all, *lot);
     }
     const uint32_t id = lots->unused.items[--lots->unused.count];
-    struct shelf *shelf = &lots->shelves[lot.shelf];
-    lot.position = (uint32_t)shelf->lots.count;
-    lots->all.items[id] = lot;
-    vec_push(&shelf->lots, id);
-    vec_push(&shelf->rooms, room);
-    id_index_put(&lots->by_key, lot.key, id);
+    struct shelf *shelf = &lots->shelves[lot->shelf];
+    lots->all.items[id] = *lot;
+    lots->all.items[id].position = (uint32_t)shelf->lots.count;
+    huge_push(&shelf->lots, (struct shelved){id, lot->first_node});
+    huge_push(&shelf->rooms, room);
+    id_index_put(&lots->by_key, lot->key, id);
     return id;
 }
 
@@ -48,10 +50,10 @@ static void close_lot(struct lots *lots, uint32_t id)
 {
     const struct lot *lot = &lots->all.items[id];
     struct shelf *shelf = &lots->shelves[lot->shelf];
-    const uint32_t last = shelf->lots.items[--shelf->lots.count];
+    const struct shelved last = shelf->lots.items[--shelf->lots.count];
     shelf->lots.items[lot->position] = last;
     shelf->rooms.items[lot->position] = shelf->rooms.items[--shelf->rooms.count];
-    lots->all.items[last].position = lot->position;
+    lots->all.items[last.lot].position = lot->position;
     id_index_remove(&lots->by_key, lot->key);
     vec_push(&lots->unused, id);
 }
@@ -60,12 +62,13 @@ void lots_add(struct lots *lots, uint32_t node, const struct look *look, const i
               const struct bulk *room, bool goes_first)
 {
     while (lots->links.count <= node)
-        vec_push(&lots->links, (struct lot_link){.lot = INDEX_NONE});
+        huge_push(&lots->links, (struct lot_link){.lot = INDEX_NONE});
     struct lot_link *links = lots->links.items;
     const uint64_t configuration = configuration_of(look);
     const uint64_t key = mix_amounts(configuration, room_milli, look->snapshot->resource_count);
-    const uint32_t id = id_index_get(&lots->by_key, key);
+    id_index_prefetch(&lots->by_key, key);
     id_index_put(&lots->stocks, configuration, lots_stock(lots, configuration) + 1);
+    const uint32_t id = id_index_get(&lots->by_key, key);
     if (id == INDEX_NONE) {
         struct lot lot = {.key = key,
                           .configuration = configuration,
@@ -74,7 +77,7 @@ void lots_add(struct lots *lots, uint32_t node, const struct look *look, const i
                           .first_node = node,
                           .shelf = look->type_count ? room->grade : EMPTY_SHELF};
         memcpy(lot.room_milli, room_milli, look->snapshot->resource_count * sizeof *room_milli);
-        links[node] = (struct lot_link){open_lot(lots, lot, room->sketch), node, node};
+        links[node] = (struct lot_link){open_lot(lots, &lot, room->sketch), node, node};
         return;
     }
     const uint32_t first = lots->all.items[id].first_node, last = links[first].previous;
@@ -82,6 +85,31 @@ void lots_add(struct lots *lots, uint32_t node, const struct look *look, const i
     links[first].previous = links[last].next = node;
     if (goes_first)
         lots->all.items[id].first_node = node;
+}
+
+void lots_prefetch(const struct lots *lots, uint32_t node)
+{
+    const struct lot *lot = lots_find(lots, node);
+    if (!lot)
+        return;
+    const struct lot_link *links = lots->links.items;
+    __builtin_prefetch(&links[links[node].next]);
+    __builtin_prefetch(&links[links[node].previous]);
+    id_index_prefetch(&lots->by_key, lot->key);
+    id_index_prefetch(&lots->stocks, lot->configuration);
+}
+
+void lots_prefetch_joined(const struct lots *lots, const struct lot *lot, uint32_t type,
+                          const int64_t *demand_milli, size_t resource_count)
+{
+    if (!lot)
+        return;
+    int64_t room_milli[MAX_RESOURCES];
+    for (size_t r = 0; r < resource_count; r++)
+        room_milli[r] = lot->room_milli[r] - demand_milli[r];
+    const uint64_t configuration = configuration_with(lot->configuration, type, 1);
+    id_index_prefetch(&lots->stocks, configuration);
+    id_index_prefetch(&lots->by_key, mix_amounts(configuration, room_milli, resource_count));
 }
 
 void lots_remove(struct lots *lots, uint32_t node)

@@ -1,5 +1,7 @@
 #include "core/arrivals/view.h"
 
+#include "base/huge.h"
+
 struct chooser *chooser_new(const struct policy *policy, const struct scales *scales, uint64_t seed)
 {
     struct chooser *chooser = alloc_zeroed(1, sizeof *chooser);
@@ -43,6 +45,34 @@ size_t chooser_configuration_count(const struct chooser *chooser)
     return chooser->lots.stocks.count;
 }
 
+void chooser_prefetch_records(const struct chooser *chooser, uint32_t node)
+{
+    __builtin_prefetch(&chooser->nodes.items[node]);
+    if (node < chooser->lots.links.count)
+        __builtin_prefetch(&chooser->lots.links.items[node]);
+    if (chooser->hosts.nodes) {
+        __builtin_prefetch(&chooser->hosts.nodes[node]);
+        __builtin_prefetch(&chooser->hosts.nodes[node].free_milli[2]);
+        __builtin_prefetch(&chooser->hosts.tallies[node]);
+        __builtin_prefetch(&chooser->hosts.tallies[node].held_milli[2]);
+    }
+}
+
+void chooser_prefetch(const struct chooser *chooser, uint32_t node)
+{
+    chooser_prefetch_records(chooser, node);
+    if (chooser->hosts.nodes) {
+        const task_list *residents = &chooser->hosts.nodes[node].residents;
+        const struct tally *tally = &chooser->hosts.tallies[node];
+        if (residents->count)
+            __builtin_prefetch(vec_last(residents));
+        __builtin_prefetch(residents->items);
+        __builtin_prefetch(tally->types.items);
+        __builtin_prefetch(tally->tokens.items);
+    }
+    lots_prefetch(&chooser->lots, node);
+}
+
 static void list_holder(struct chooser *chooser, uint32_t node, uint32_t type)
 {
     while (chooser->holders.count <= type)
@@ -77,7 +107,9 @@ void chooser_forget(struct chooser *chooser, uint32_t node)
         unlist_holder(chooser, *holding);
     seen->holdings.count = 0;
     chooser->task_count -= seen->task_count;
+    chooser->cost_micro -= seen->cost_micro;
     seen->task_count = 0;
+    seen->cost_micro = 0;
     seen->snapshot = NULL;
     lots_remove(&chooser->lots, node);
     set_in_use(chooser, node, (sketch){0});
@@ -86,7 +118,7 @@ void chooser_forget(struct chooser *chooser, uint32_t node)
 void chooser_see(struct chooser *chooser, uint32_t node, const struct look *look)
 {
     while (chooser->nodes.count <= node)
-        vec_push(&chooser->nodes, (struct seen){0});
+        huge_push(&chooser->nodes, (struct seen){0});
     struct seen *seen = &chooser->nodes.items[node];
     const bool was_in_use = seen->task_count > 0 || seen->holdings.count > 0;
     chooser_forget(chooser, node);
@@ -96,7 +128,9 @@ void chooser_see(struct chooser *chooser, uint32_t node, const struct look *look
         if (look->types[i].tokens)
             list_holder(chooser, node, look->types[i].type);
     }
+    seen->cost_micro = seen->task_count ? look->snapshot->machine->price_micro : 0;
     chooser->task_count += seen->task_count;
+    chooser->cost_micro += seen->cost_micro;
     if (look->snapshot->machine->state != NODE_ON)
         return;
 

@@ -167,6 +167,21 @@ Test(chooser, a_token_draws_its_type_keeps_others_off_and_never_makes_a_task_wai
     hosts_free(&hosts);
 }
 
+Test(chooser, a_node_that_is_cheaper_when_full_is_opened_only_once_the_pool_could_fill_it)
+{
+    struct machine machines[11] = {{.price_micro = 80, .capacity_milli = {100}}};
+    for (size_t n = 1; n < COUNT_OF(machines); n++)
+        machines[n] = (struct machine){.price_micro = 20, .capacity_milli = {20}};
+    const struct task task = {.demand_milli = {20}};
+    struct hosts hosts =
+        hosts_new(&(struct cluster){1, machines, COUNT_OF(machines)}, policy_named("best-fit"), 1);
+    size_t small_count = 0;
+    while (hosts_place(&hosts, &task) != 0)
+        small_count++;
+    cr_assert_eq(small_count, 5);
+    hosts_free(&hosts);
+}
+
 Test(chooser, finds_the_one_node_with_room_among_too_many_to_search)
 {
     enum { COUNT = 6000, SIDE = 1000000 };
