@@ -1,5 +1,8 @@
 #include "core/failover/drill.h"
 
+/* The part of the budget that the first fit of a zone's tasks may take. */
+enum { PARTS_TO_FIT = 16 };
+
 struct drill drill_begin(const struct exposure *exposure, struct failover_budget *budget)
 {
     return (struct drill){.exposure = exposure,
@@ -96,6 +99,72 @@ static bool fit_first(struct drill *drill)
     return drill->plan.count == drill->displaced.count;
 }
 
+static uint32_t home_of(const struct exposure *exposure, uint32_t position)
+{
+    return exposure->tasks[position].unit->site;
+}
+
+static int by_home(const void *first, const void *second, void *exposure)
+{
+    const uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    const int order = COMPARE(home_of(exposure, a), home_of(exposure, b));
+    return order ? order : COMPARE(a, b);
+}
+
+/* Of the tasks from `first` on that share its home. */
+static bool takes_all(struct drill *drill, uint32_t site, const position_list *tasks, size_t first)
+{
+    const struct exposure *exposure = drill->exposure;
+    const uint32_t home = home_of(exposure, tasks->items[first]);
+    size_t end = first;
+    bool has_room = true;
+    while (end < tasks->count && home_of(exposure, tasks->items[end]) == home &&
+           (has_room = takes(drill, site, &exposure->tasks[tasks->items[end]])))
+        snapshot_add(&exposure->rooms[site], exposure->tasks[tasks->items[end++]].task);
+    for (size_t i = first; i < end; i++)
+        snapshot_remove(&exposure->rooms[site], exposure->tasks[tasks->items[i]].task);
+    drill->budget->spent += PLACE_WORK * (end - first);
+    return has_room;
+}
+
+/* Gives each failed node's tasks a survivor of their own, the heaviest the roomiest. That keeps a
+ * tight packing, which no greedy fit of a zone's tasks would find again. */
+static bool fit_node_for_node(struct drill *drill)
+{
+    const struct exposure *exposure = drill->exposure;
+    const size_t count = drill->displaced.count;
+    position_list tasks = {alloc_copy(drill->displaced.items, count * sizeof(uint32_t)), count};
+    qsort_r(tasks.items, count, sizeof *tasks.items, by_home, (void *)exposure);
+    struct burden *loads = alloc_zeroed(count, sizeof *loads); /* each with its first task */
+    size_t load_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!i || home_of(exposure, tasks.items[i - 1]) != home_of(exposure, tasks.items[i]))
+            loads[load_count++].domain = i;
+        loads[load_count - 1].amount += exposure->tasks[tasks.items[i]].unit->volume;
+    }
+    burdens_sort(loads, load_count);
+    drill->budget->spent += SORT_WORK * (count + load_count);
+
+    drill->plan.count = 0;
+    VEC_EACH(site, &exposure->open_sites)
+        if (drill->plan.count < load_count && budget_left(drill->budget) &&
+            takes_all(drill, *site, &tasks, loads[drill->plan.count].domain))
+            vec_push(&drill->plan, *site);
+    free(loads);
+    free(tasks.items);
+    return drill->plan.count == load_count;
+}
+
+static bool fit_quickly(struct drill *drill)
+{
+    if (!drill->exposure->census->question->domains)
+        return fit_first(drill);
+    const uint64_t limit = budget_narrow(drill->budget, budget_left(drill->budget) / PARTS_TO_FIT);
+    const bool fits = fit_first(drill);
+    drill->budget->limit = limit;
+    return fits || fit_node_for_node(drill);
+}
+
 static enum failover_verdict settle(struct drill *drill)
 {
     const struct exposure *exposure = drill->exposure;
@@ -124,7 +193,7 @@ enum failover_verdict drill_run(struct drill *drill, uint64_t parts)
         return FAILOVER_UNKNOWN;
     list_displaced(drill);
     enum failover_verdict verdict = FAILOVER_SAFE;
-    if (!fit_first(drill)) {
+    if (!fit_quickly(drill)) {
         const uint64_t limit = budget_narrow(drill->budget, budget_left(drill->budget) / parts);
         verdict = settle(drill);
         drill->budget->limit = limit;

@@ -12,6 +12,7 @@ struct mapping {
     position_list refuges; /* the domains that admit the task in hand, up to one more than fail */
     bool is_rough;
     size_t rough_reach; /* the sites before this are all open */
+    uint32_t *run_ends; /* by site: the last of those after it in a row that share its domain */
 };
 
 static void find_sites(struct mapping *mapping, struct exposed *task)
@@ -24,15 +25,16 @@ static void find_sites(struct mapping *mapping, struct exposed *task)
     mapping->refuges.count = 0;
     while (mapping->is_rough && mapping->rough_reach < reach)
         mapping->is_open[mapping->rough_reach++] = true;
-    uint32_t s = 0;
-    for (; s < reach; s++) {
+    for (uint32_t s = 0; s < reach; s++) {
         const bool has_refuges = mapping->refuges.count > mapping->exposure->failures;
-        if (task->has_more && has_refuges && mapping->is_open[s]) {
+        const struct site *site = &census->sites[s];
+        mapping->budget->spent++;
+        if (task->has_more && mapping->is_open[s] &&
+            (has_refuges || mapping->is_refuge[site->domain])) {
             if (mapping->is_rough)
-                break;
+                s = has_refuges ? (uint32_t)reach : mapping->run_ends[s];
             continue;
         }
-        const struct site *site = &census->sites[s];
         if (!budget_admits(mapping->budget, site->node, task->unit->task))
             continue;
         mapping->is_open[s] = true;
@@ -45,7 +47,7 @@ static void find_sites(struct mapping *mapping, struct exposed *task)
             vec_push(&mapping->refuges, site->domain);
         }
     }
-    mapping->budget->spent += PLACE_WORK + s;
+    mapping->budget->spent += PLACE_WORK;
     task->shortlist =
         arena_copy(&mapping->exposure->arena, shortlist, task->shortlist_count * sizeof *shortlist);
 }
@@ -114,6 +116,17 @@ static void gather_tasks(struct exposure *exposure)
     }
 }
 
+static uint32_t *run_ends_of(const struct census *census, struct arena *arena)
+{
+    uint32_t *ends = arena_alloc(arena, census->site_count, sizeof *ends);
+    for (uint32_t s = (uint32_t)census->site_count; s-- > 0;) {
+        const bool goes_on =
+            s + 1 < census->site_count && census->sites[s + 1].domain == census->sites[s].domain;
+        ends[s] = goes_on ? ends[s + 1] : s;
+    }
+    return ends;
+}
+
 enum failover_verdict exposure_map(struct exposure *exposure, const struct census *census,
                                    const position_list *units, uint32_t failures, bool is_rough,
                                    position_list *failed, struct failover_budget *budget)
@@ -124,9 +137,12 @@ enum failover_verdict exposure_map(struct exposure *exposure, const struct censu
     exposure->tasks = arena_alloc(arena, units->count, sizeof *exposure->tasks);
     exposure->domains = arena_alloc(arena, census->domain_count, sizeof *exposure->domains);
     exposure->rooms = arena_alloc(arena, census->site_count, sizeof *exposure->rooms);
-    struct mapping mapping = {
-        exposure, budget, arena_alloc(arena, census->site_count, sizeof(bool)),
-        arena_alloc(arena, census->domain_count, sizeof(bool)), .is_rough = is_rough};
+    struct mapping mapping = {exposure,
+                              budget,
+                              arena_alloc(arena, census->site_count, sizeof(bool)),
+                              arena_alloc(arena, census->domain_count, sizeof(bool)),
+                              .is_rough = is_rough,
+                              .run_ends = run_ends_of(census, arena)};
     enum failover_verdict verdict = FAILOVER_SAFE;
     for (uint32_t i = 0; i < units->count && verdict == FAILOVER_SAFE; i++)
         verdict = map_task(&mapping, i, &census->units[units->items[i]], failed);

@@ -80,7 +80,7 @@ static void list_stranded(const struct census *census, const bool *is_down, task
                               &census->yardstick};
     /* Enough for one whole round, if the question can afford that. */
     const struct failover_question *question = census->question;
-    const uint64_t round_work = 2 * ADMIT_WORK * (uint64_t)tasks.count * survivors.count;
+    const uint64_t round_work = (uint64_t)tasks.count * survivors.count * 2 * ADMIT_WORK;
     struct failover_budget budget = {
         .limit = MAX(STRANDING_WORK, MIN(round_work, question->work_budget / 4)),
         .is_cut_short = question->is_cut_short,

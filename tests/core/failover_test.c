@@ -269,7 +269,7 @@ Test(failover, a_question_that_is_cut_short_is_unknown_and_never_wrong)
 Test(failover, the_loss_of_a_huge_node_stays_within_the_budget)
 {
     enum { COUNT = 20000, BUDGET = 200000000 };
-    const struct machine huge = {.capacity_milli = {100 * COUNT}, .state = NODE_CORDONED};
+    const struct machine huge = {.capacity_milli = {INT64_C(100) * COUNT}, .state = NODE_CORDONED};
     const struct machine small = {.capacity_milli = {19}};
     struct task *tasks = alloc_zeroed(COUNT, sizeof *tasks);
     struct snapshot *nodes = alloc_zeroed(COUNT, sizeof *nodes);
@@ -281,7 +281,35 @@ Test(failover, the_loss_of_a_huge_node_stays_within_the_budget)
     const struct failover_question question = {nodes, COUNT, .failures = 1, .work_budget = BUDGET};
     struct failover_answer answer = failover_check(&question);
     cr_assert_neq(answer.verdict, FAILOVER_SAFE);
-    cr_assert_lt(answer.work, 2 * BUDGET);
+    cr_assert_lt(answer.work, UINT64_C(2) * BUDGET);
+    failover_answer_free(&answer);
+    snapshots_destroy(&nodes, COUNT);
+    free(tasks);
+}
+
+/* Three zones, each of full nodes and half as many empty ones: no room is left over. */
+Test(failover, a_tightly_packed_zone_restarts_node_for_node)
+{
+    enum { COUNT = 1800, PIECES = 3, TASK_COUNT = COUNT * PIECES };
+    const struct machine machine = {.capacity_milli = {100000}};
+    struct task *tasks = alloc_zeroed(TASK_COUNT, sizeof *tasks);
+    struct snapshot *nodes = alloc_zeroed(COUNT, sizeof *nodes);
+    uint32_t zones[COUNT];
+    struct rng rng = rng_from_seed(1);
+    for (uint32_t n = 0; n < COUNT; n++) {
+        nodes[n] = snapshot_empty(&machine, n, 1);
+        zones[n] = n % 3;
+        for (uint32_t t = n * PIECES; n < COUNT / 3 * 2 && nodes[n].free_milli[0]; t++) {
+            const bool is_last = (t + 1) % PIECES == 0;
+            const int64_t size = is_last ? nodes[n].free_milli[0] : rng_between(&rng, 25000, 40000);
+            tasks[t] = (struct task){.id = t, .demand_milli = {size}};
+            snapshot_add(&nodes[n], &tasks[t]);
+        }
+    }
+    const struct failover_question question = {nodes, COUNT, zones, .failures = 1,
+                                               .work_budget = 100000000};
+    struct failover_answer answer = failover_check(&question);
+    cr_assert(answer.verdict == FAILOVER_SAFE && answer.room_left_milli[0] == 0);
     failover_answer_free(&answer);
     snapshots_destroy(&nodes, COUNT);
     free(tasks);
