@@ -55,10 +55,23 @@ static bool envelope_is_safe(struct guard *guard, size_t first, size_t last)
     return is_safe;
 }
 
+/* A safe start must stay safe, so it is never taken for unsafe in haste. */
+static bool start_is_safe(struct safety *safety)
+{
+    struct snapshot *nodes = snapshots_placed(safety->cluster, safety->cluster->homes);
+    struct failover_answer answer = safety_judge(safety, nodes, NULL, DEPTH_UNHURRIED);
+    const bool is_safe = answer.verdict == FAILOVER_SAFE;
+    failover_answer_free(&answer);
+    snapshots_destroy(&nodes, safety->cluster->machine_count);
+    return is_safe;
+}
+
 /* Judges the moments before the end, for as long as the work lasts. */
 static void prove_moments(struct guard *guard, size_t end)
 {
-    for (size_t first = 0, length = 1; first < end && may_ask(guard);) {
+    guard->is_safe[0] = end > 0 && start_is_safe(guard->safety);
+    for (size_t first = 1, length = guard->is_safe[0] ? GROWTH : 1;
+         first < end && may_ask(guard);) {
         length = MIN(length, end - first);
         if (envelope_is_safe(guard, first, first + length - 1)) {
             for (size_t i = 0; i < length; i++)

@@ -290,7 +290,7 @@ static void fall_back(struct reserving *reserving, const struct course *start)
 static void conclude(struct safety *safety, struct course *course, struct plan_failover *failover)
 {
     struct snapshot *nodes = snapshots_placed(safety->cluster, course->homes);
-    failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_LAST);
+    failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_UNHURRIED);
     if (failover->answer.verdict != FAILOVER_SAFE) {
         failover_answer_free(&failover->answer);
         failover->answer = safety_judge(safety, nodes, course->kept, DEPTH_FULL);

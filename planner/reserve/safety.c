@@ -84,7 +84,8 @@ static uint64_t work_to_answer(const struct safety *safety, enum depth depth)
 {
     const uint64_t work = (depth == DEPTH_FULL ? FULL_EFFORT : 1) *
                           (LEAST_WORK_TO_ANSWER + WORK_TO_ANSWER * safety->cluster->task_count);
-    const bool is_hasty = depth != DEPTH_LAST && (safety->is_interrupted || safety->is_out_of_time);
+    const bool is_hasty =
+        depth != DEPTH_UNHURRIED && (safety->is_interrupted || safety->is_out_of_time);
     return is_hasty ? MIN(work, work_in_haste(safety)) : work;
 }
 
@@ -110,7 +111,7 @@ struct failover_answer safety_judge(struct safety *safety, const struct snapshot
         .skips_stranded = depth == DEPTH_USUAL
                               ? domains && cluster->task_count > MOST_TASKS_TO_STRAND
                               : depth != DEPTH_FULL,
-        .is_cut_short = depth == DEPTH_LAST ? NULL : is_cut_short,
+        .is_cut_short = depth == DEPTH_UNHURRIED ? NULL : is_cut_short,
         .context = safety};
     struct failover_answer answer = failover_check(&question);
     for (size_t i = 0; present.items && i < answer.failed.count; i++)

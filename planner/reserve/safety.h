@@ -36,10 +36,10 @@ struct failover_answer safety_ask(struct safety *safety, const uint32_t *homes, 
 bool safety_holds(struct safety *safety, const uint32_t *homes, const bool *kept);
 
 enum depth {
-    DEPTH_VERDICT, /* no stranded tasks */
-    DEPTH_USUAL,   /* nor these, for the zones of a large cluster */
-    DEPTH_FULL,    /* with more work, and with GLPK */
-    DEPTH_LAST,    /* the verdict on the plan itself; only this is never cut short */
+    DEPTH_VERDICT,   /* no stranded tasks */
+    DEPTH_USUAL,     /* nor these, for the zones of a large cluster */
+    DEPTH_FULL,      /* with more work, and with GLPK */
+    DEPTH_UNHURRIED, /* a verdict on the plan's start or end, which is never cut short */
 };
 
 /* The same, of a snapshot for each node. After Ctrl-C or the time limit, only quick proofs end. */
