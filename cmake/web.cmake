@@ -14,4 +14,5 @@ add_custom_command(
   COMMENT "Embedding web/"
   VERBATIM)
 
-add_library(web STATIC ${web_table})
+add_library(web STATIC ${web_table} web/web.c)
+target_link_libraries(web PUBLIC base)

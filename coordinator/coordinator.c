@@ -3,10 +3,19 @@
  * version never comes back, they all held at one moment. */
 #include "coordinator/coordinator.h"
 
+#include "base/text.h"
 #include "core/history.h"
+#include "proto/codec.h"
+#include "proto/spec.h"
 #include "proto/survey.h"
 
-enum { CHECK_AFTER_MS = 10 };
+enum {
+    CHECK_AFTER_MS = 10,
+    AGENT_SILENT_AFTER_MS = 30000, /* three of its reports */
+    WAITING_KEPT = 8,
+    CLOSE_INTERVAL_MS = 3000,
+    CLOSE_MS_PER_NODE = 10,
+};
 
 /* A total over counts that fall back to zero whenever their process starts. */
 struct running_total {
@@ -19,7 +28,11 @@ struct statement {
     struct running_total messages, trials, conflicts;
     uint64_t moves, migrations, broken_deals;
     uint64_t settled_on, waiting;
-    bool is_exact;
+    bool is_exact, has_reported;
+    uint64_t heard_ms; /* or when the coordinator first knew of the member */
+    wire_waiting_task *first_waiting[WAITING_KEPT];
+    size_t first_waiting_count;
+    struct arena arena; /* of those */
 };
 
 struct coordinator {
@@ -29,6 +42,7 @@ struct coordinator {
     struct id_index positions; /* of the statements, by member */
     VEC(member_id) tenants;
     uint64_t confirming; /* the digest that the present round of probes is to confirm */
+    bool watches_closely;
 };
 
 static struct coordinator *coordinator_of(struct role *role)
@@ -42,7 +56,7 @@ static struct statement *statement_of(struct coordinator *coordinator, member_id
     if (position != INDEX_NONE)
         return &coordinator->statements.items[position];
     id_index_put(&coordinator->positions, member, (uint32_t)coordinator->statements.count);
-    vec_push(&coordinator->statements, (struct statement){0});
+    vec_push(&coordinator->statements, (struct statement){.heard_ms = coordinator->role.now_ms});
     return vec_last(&coordinator->statements);
 }
 
@@ -86,6 +100,21 @@ static void read_snapshot(struct coordinator *coordinator, const struct letter *
     statement->broken_deals = snapshot->tally->broken_deals;
 }
 
+/* A tenant's word is checked, and kept only up to a limit. */
+static void keep_waiting(struct statement *statement, const wire_report *report,
+                         const struct charter *charter)
+{
+    arena_free(&statement->arena);
+    statement->first_waiting_count = 0;
+    for (size_t i = 0; i < MIN(report->n_first_waiting, WAITING_KEPT); i++) {
+        const wire_waiting_task *task = report->first_waiting[i];
+        if (text_is_name(task->name) &&
+            quantities_are_valid(task->demand_milli, task->n_demand_milli, charter))
+            statement->first_waiting[statement->first_waiting_count++] =
+                codec_copy(&statement->arena, &task->base);
+    }
+}
+
 static void read_report(struct coordinator *coordinator, const struct letter *letter)
 {
     struct role *role = &coordinator->role;
@@ -99,7 +128,10 @@ static void read_report(struct coordinator *coordinator, const struct letter *le
     statement->conflicts.latest = report->conflicts;
     statement->settled_on = report->settled_on;
     statement->is_exact = report->is_exact;
-    statement->waiting = report->waiting;
+    statement->waiting = MIN(report->waiting, MAX_TENANT_TASKS);
+    statement->has_reported = true;
+    statement->heard_ms = role->now_ms;
+    keep_waiting(statement, report, role->charter);
     role_wake_at(role, role->now_ms + CHECK_AFTER_MS);
 }
 
@@ -147,10 +179,28 @@ static void add_up_nodes(const struct survey *survey, wire_pool *pool)
     pool->cost_micro_high = (uint64_t)(cost_micro >> 64);
 }
 
-static void describe_pool(struct coordinator *coordinator, struct peer asker)
+static void list_tenants(struct coordinator *coordinator, wire_pool *pool, struct arena *arena)
 {
-    wire_tally *tally = WIRE(tally, .messages = coordinator->role.counters[COUNTER_MESSAGES_SENT]);
-    wire_pool *pool = WIRE(pool, .equilibrium = equilibrium_of(coordinator), .tally = tally);
+    pool->tenants = arena_alloc(arena, coordinator->tenants.count, sizeof *pool->tenants);
+    VEC_EACH(tenant, &coordinator->tenants) {
+        struct statement *statement = statement_of(coordinator, *tenant);
+        const uint64_t quiet_ms = coordinator->role.now_ms - statement->heard_ms;
+        pool->tenants[pool->n_tenants++] = codec_copy(
+            arena, &WIRE(tenant_news, .tenant = *tenant, .has_reported = statement->has_reported,
+                         .is_silent = quiet_ms > AGENT_SILENT_AFTER_MS,
+                         .waiting = statement->waiting,
+                         .n_first_waiting = statement->first_waiting_count,
+                         .first_waiting = statement->first_waiting)
+                        ->base);
+    }
+}
+
+static wire_pool *add_up_pool(struct coordinator *coordinator, struct arena *arena)
+{
+    wire_tally *tally = arena_alloc(arena, 1, sizeof *tally);
+    wire_pool *pool = arena_alloc(arena, 1, sizeof *pool);
+    *tally = *WIRE(tally, .messages = coordinator->role.counters[COUNTER_MESSAGES_SENT]);
+    *pool = *WIRE(pool, .equilibrium = equilibrium_of(coordinator), .tally = tally);
     add_up_nodes(&coordinator->survey, pool);
     VEC_EACH(tenant, &coordinator->tenants)
         pool->waiting += statement_of(coordinator, *tenant)->waiting;
@@ -162,7 +212,19 @@ static void describe_pool(struct coordinator *coordinator, struct peer asker)
         tally->migrations += statement->migrations;
         tally->broken_deals += statement->broken_deals;
     }
-    role_send(&coordinator->role, asker, &pool->base);
+    return pool;
+}
+
+static void describe_pool(struct coordinator *coordinator, const struct letter *letter)
+{
+    struct role *role = &coordinator->role;
+    wire_pool *pool = add_up_pool(coordinator, &role->scratch);
+    if (letter->envelope->ask_pool->lists_tenants &&
+        (letter->from_role == WIRE__ROLE__ADMINISTRATOR || letter->from.id == role->identity.id))
+        list_tenants(coordinator, pool, &role->scratch);
+    for (size_t i = 0; i < pool->n_tenants; i++)
+        pool->tenants[i]->n_first_waiting = 0;
+    role_send(role, letter->from, &pool->base);
 }
 
 static bool receive(struct role *role, const struct letter *letter)
@@ -174,7 +236,7 @@ static bool receive(struct role *role, const struct letter *letter)
         survey_hear_restart(&coordinator->survey, role, letter);
         break;
     case WIRE__ENVELOPE__BODY_REPORT: read_report(coordinator, letter); break;
-    case WIRE__ENVELOPE__BODY_ASK_POOL: describe_pool(coordinator, letter->from); break;
+    case WIRE__ENVELOPE__BODY_ASK_POOL: describe_pool(coordinator, letter); break;
     default: return false;
     }
     return true;
@@ -191,16 +253,27 @@ static void tick(struct role *role)
     survey_tick(&coordinator->survey, role);
 }
 
+static void shorten_intervals(struct survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        survey->nodes[i].longest_interval_ms =
+            MAX(CLOSE_INTERVAL_MS, survey->count * CLOSE_MS_PER_NODE);
+}
+
 static void follow_charter(struct role *role)
 {
     struct coordinator *coordinator = coordinator_of(role);
     const wire_charter *terms = role->charter->terms;
     survey_follow_charter(&coordinator->survey, role);
+    if (coordinator->watches_closely)
+        shorten_intervals(&coordinator->survey);
     coordinator->confirming = 0;
     coordinator->tenants.count = 0;
     for (size_t i = 0; i < terms->n_members; i++)
         if (terms->members[i]->role == WIRE__ROLE__TENANT && !terms->members[i]->removed)
             vec_push(&coordinator->tenants, member_id_of(terms->members[i]));
+    VEC_EACH(tenant, &coordinator->tenants)
+        statement_of(coordinator, *tenant); /* its silence counts from now */
 }
 
 static void free_coordinator(struct role *role)
@@ -208,6 +281,8 @@ static void free_coordinator(struct role *role)
     struct coordinator *coordinator = coordinator_of(role);
     survey_free(&coordinator->survey);
     id_index_free(&coordinator->positions);
+    VEC_EACH(statement, &coordinator->statements)
+        arena_free(&statement->arena);
     vec_free(&coordinator->statements);
     vec_free(&coordinator->tenants);
 }
@@ -224,4 +299,24 @@ struct role *coordinator_new(const struct role_setup *setup, struct error *error
     if (!role_init(role, &kind, setup, error))
         role_destroy(&role);
     return role;
+}
+
+void coordinator_watch_closely(struct role *role)
+{
+    struct coordinator *coordinator = coordinator_of(role);
+    if (!coordinator->watches_closely)
+        shorten_intervals(&coordinator->survey);
+    coordinator->watches_closely = true;
+}
+
+const struct survey *coordinator_survey(struct role *role)
+{
+    return &coordinator_of(role)->survey;
+}
+
+wire_pool *coordinator_pool(struct role *role, struct arena *arena)
+{
+    wire_pool *pool = add_up_pool(coordinator_of(role), arena);
+    list_tenants(coordinator_of(role), pool, arena);
+    return pool;
 }

@@ -6,3 +6,14 @@
 
 /* NULL if the records are damaged. */
 struct role *coordinator_new(const struct role_setup *setup, struct error *error);
+
+/* The rest is for its dashboard, between steps. */
+
+/* From now on it notices within seconds when a node falls silent, at the cost of more probes. */
+void coordinator_watch_closely(struct role *role);
+
+/* It lasts until the next step. */
+const struct survey *coordinator_survey(struct role *role);
+
+/* With its tenants. */
+wire_pool *coordinator_pool(struct role *role, struct arena *arena);

@@ -1,10 +1,11 @@
 #include "host/monitor.h"
 
 #include "base/clock.h"
-#include "host/http/beacon.h"
+#include "host/dashboard/dashboard.h"
 #include "host/role_metrics.h"
 
-enum { POST_EVERY_MS = 100 };
+/* A dashboard that hears nothing takes the loop for stuck. */
+enum { POST_EVERY_MS = 100, FEED_AT_LEAST_EVERY_MS = 1000 };
 
 /* A node tries again every few seconds. An agent may have nothing more to write. */
 enum { FAILED_WRITE_COUNTS_MS = 30000 };
@@ -13,6 +14,7 @@ struct monitor {
     wire_role kind;
     member_id self;
     struct beacon *beacon;
+    struct dashboard *dashboard; /* a coordinator's */
     uint64_t post_due_ms;
     uint64_t unwell_until_ms;
 };
@@ -22,6 +24,10 @@ struct monitor *monitor_new(const struct member *member, struct error *error)
     struct monitor *monitor = alloc_zeroed(1, sizeof *monitor);
     *monitor = (struct monitor){member->config.role, member->identity.id};
     struct beacon_annex annex = {0};
+    if (monitor->kind == WIRE__ROLE__COORDINATOR) {
+        monitor->dashboard = dashboard_new();
+        annex = dashboard_annex(monitor->dashboard);
+    }
     monitor->beacon = beacon_new(&member->config.http, annex, error);
     if (!monitor->beacon)
         monitor_destroy(&monitor);
@@ -34,6 +40,7 @@ void monitor_destroy(struct monitor **handle)
     if (!monitor)
         return;
     beacon_destroy(&monitor->beacon);
+    dashboard_destroy(&monitor->dashboard);
     free(monitor);
     *handle = NULL;
 }
@@ -68,6 +75,10 @@ uint64_t monitor_end_turn(struct monitor *monitor, struct role *role, uint64_t i
         monitor->post_due_ms = now_ms + POST_EVERY_MS;
         beacon_post(monitor->beacon, role_metrics_text(role, monitor->kind),
                     fault_of(monitor, role, now_ms));
+        if (monitor->dashboard) {
+            const bool is_fed = dashboard_feed(monitor->dashboard, role);
+            idle_ms = MIN(idle_ms, is_fed ? FEED_AT_LEAST_EVERY_MS : POST_EVERY_MS);
+        }
     } else {
         idle_ms = MIN(idle_ms, monitor->post_due_ms - now_ms);
     }

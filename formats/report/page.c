@@ -2,7 +2,6 @@
  * hashes, and nothing be fetched. */
 #include <assert.h>
 #include <float.h>
-#include <fnmatch.h>
 #include <sodium.h>
 #include <string.h>
 
@@ -11,16 +10,6 @@
 #include "formats/output_file.h"
 #include "formats/report/report.h"
 #include "web/web.h"
-
-/* The files that match, in order of path, after the preamble. */
-static const char *bundle(struct arena *arena, const char *preamble, const char *pattern)
-{
-    const char *text = preamble;
-    for (const struct web_file *file = web_files; file->path; file++)
-        if (fnmatch(pattern, file->path, FNM_PATHNAME) == 0)
-            text = arena_format(arena, "%s%s", text, file->text);
-    return text;
-}
 
 static const char *policy_hash(struct arena *arena, const char *text)
 {
@@ -47,9 +36,9 @@ static int write_escaped(const char *json, size_t size_bytes, void *file)
 static void write_page(FILE *file, const void *report)
 {
     struct arena arena = {0};
-    const char *style = bundle(&arena, "", "*/*.css");
+    const char *style = web_bundle(&arena, "", "*/*.css");
     /* report.js comes last, as it sets the others to work. */
-    const char *script = bundle(&arena, bundle(&arena, "'use strict';\n", "*/*.js"), "report.js");
+    const char *script = web_bundle(&arena, web_bundle(&arena, "'use strict';\n", "!(dashboard)/*.js"), "report.js");
     const struct {
         const char *name, *text;
     } slots[] = {{"{{style_hash}}", policy_hash(&arena, style)},
@@ -58,7 +47,7 @@ static void write_page(FILE *file, const void *report)
                  {"{{document}}", NULL},
                  {"{{script}}", script}}; /* in the order of the page */
 
-    const char *rest = bundle(&arena, "", "report.html");
+    const char *rest = web_bundle(&arena, "", "report.html");
     for (size_t i = 0; i < COUNT_OF(slots); i++) {
         const char *slot = strstr(rest, slots[i].name);
         assert(slot);

@@ -2,7 +2,7 @@
 //
 // A load is one node at one moment: {name, capacity, tasks, uses}. `capacity` has an amount for
 // each resource, and `uses` a row [tenant, amount, amount, ...] for each tenant that is there.
-// An empty one that is kept on has `isSpare`.
+// An empty one that is kept on has `isSpare`, and one that is not answering has `isSilent`.
 
 const NARROWEST_COLUMN_PX = 4, WIDEST_COLUMN_PX = 64;
 
@@ -58,6 +58,8 @@ function fillBar(load, resource, palette) {
 // How many neighbouring nodes must share a column for all to fit in the width.
 const nodesPerColumn = (count, width) => Math.ceil(count * NARROWEST_COLUMN_PX / width) || 1;
 
+const columnPitch = (count, width) => Math.min((width + 1) / count, WIDEST_COLUMN_PX);
+
 // A path for each paint, however many columns there are.
 function drawColumns(columns, {resource, palette, pitch, height}) {
   const gap = pitch >= 14 ? 3 : columns[0].length > 1 ? 0 : 1, seam = pitch >= 8 ? 0.75 : 0;
@@ -81,8 +83,12 @@ function drawColumns(columns, {resource, palette, pitch, height}) {
         add(palette.layers[i].colour, column, base, rise > 4 * seam ? rise - seam : rise);
       base += rise;
     });
+    if (loads.some(load => load.isSilent)) add('var(--silent)', column, 0, height);
     if (loads.some(load => isOverfull(load, resource))) add('var(--bad)', column, height + 2, 3);
   });
+  // Last, so as to lie over what the node was last known to hold.
+  const silent = paths.get('var(--silent)');
+  if (paths.delete('var(--silent)')) paths.set('var(--silent)', silent);
   return [...paths].map(
       ([fill, d]) => svg('path', {d, fill, 'shape-rendering': !seam && 'crispEdges'}));
 }
@@ -113,7 +119,7 @@ function drawNodeNames(loads, pitch, top) {
 // clicked.
 function fillStrip({loads, resource, palette, width, height = 84, label, hasNames, onpick}) {
   const size = nodesPerColumn(loads.length, width), columns = chunksOf(loads, size);
-  const pitch = Math.min((width + 1) / columns.length, WIDEST_COLUMN_PX), top = 6;
+  const pitch = columnPitch(columns.length, width), top = 6;
   const below = drawNodeNames(loads, hasNames ? pitch : 0, height);
   const cursor = svg('rect', {width: 0, height, fill: 'var(--text)', opacity: 0.18});
   const drawing = newDrawing(

@@ -76,6 +76,15 @@ class DataTable {
     this.body.querySelector('[aria-sort] button').focus({preventScroll: true});
   }
 
+  // Keeps the search, the order and the page.
+  replaceRows(rows) {
+    const {page, order: {column, direction}} = this;
+    this.table.rows = rows;
+    this.sorted = column ? sortedRows(rows, column, direction) : rows;
+    this.search(this.query);
+    if (page > 0) this.turnTo(page);
+  }
+
   turnTo(page) {
     this.page = clamp(page, 0, Math.ceil(this.found.length / this.table.pageRows) - 1);
     refit(this.body);
