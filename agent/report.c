@@ -67,7 +67,7 @@ void report_tick(struct agent *agent)
     /* One report is on its way at a time, so that a dead coordinator costs little. */
     if (!agent->report.is_taken && !retry_is_due(role, &agent->report.retry))
         return;
-    const uint64_t signature = 
+    const uint64_t signature =
         mix_pair(agent->view.clock, 2 * agent->waiting_count + is_settled(agent));
     if (agent->report.is_taken) {
         const bool has_news = signature != agent->report.signature;

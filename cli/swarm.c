@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/run.h"
+#include "cli/swarm_dashboard.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "formats/document.h"
@@ -19,6 +20,7 @@ struct launch {
     struct run run;
     unsigned driver;
     const char *program, *keep_path;
+    struct swarm_dashboard dashboard;
     bool is_return; /* of a pool that was kept before */
 };
 
@@ -50,7 +52,9 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
                                           .quiet_trials = run->quiet_trials,
                                           .progress = keep_playing,
                                           .note = terminal_note,
-                                          .keep = keep};
+                                          .keep = keep,
+                                          .dashboard_address = launch->dashboard.address,
+                                          .show = swarm_dashboard_show};
     catch_signals();
     struct history history = {0};
     const bool done = swarm_play(&run->mending.start, &options, &history, error) &&
@@ -160,6 +164,8 @@ static void announce(const json_t *document, void *context)
         if (json_is_string(path) && strchr(json_string_value(path) + strlen(folder), '%'))
             NOTE(launch, "tenant %s has %s", text_quoted(name).text, json_string_value(path));
     }
+    if (launch->is_return)
+        swarm_dashboard_announce(launch->dashboard.address);
     folder = text_shell_word(&launch->line->arena, folder);
     NOTE(launch,
          "the pool is up until Ctrl-C or SIGTERM; give commands --config %s/admin.ini or "
@@ -169,8 +175,9 @@ static void announce(const json_t *document, void *context)
 
 static bool run_kept(struct launch *launch, struct error *error)
 {
-    const struct service_options options = {launch->program, terminal_interrupted, terminal_note,
-                                            announce, launch};
+    const struct service_options options = {launch->program, terminal_interrupted,
+                                            terminal_note,   announce,
+                                            launch,          launch->dashboard.address};
     struct keep keep;
     bool done = keep_open(&keep, launch->keep_path, error);
     launch->is_return = keep.daemon_count > 0;
@@ -203,9 +210,12 @@ bool command_swarm(struct command_line *line, struct error *error)
                 &launch.keep_path);
     option_choice(line, OPTION("driver", "NAME", "what runs the tasks"), driver_names,
                   &launch.driver);
+    swarm_dashboard_add_option(line, &launch.dashboard);
     const bool done = options_parse(line, error) &&
+                      swarm_dashboard_open(&launch.dashboard, error) &&
                       run_find_program(&line->arena, &launch.program, error) &&
                       (launch.keep_path ? run_kept(&launch, error) : run_once(&launch, error));
+    swarm_dashboard_close(&launch.dashboard);
     run_free(&launch.run);
     return done;
 }

@@ -186,12 +186,12 @@ static void list_tenants(struct coordinator *coordinator, wire_pool *pool, struc
         struct statement *statement = statement_of(coordinator, *tenant);
         const uint64_t quiet_ms = coordinator->role.now_ms - statement->heard_ms;
         pool->tenants[pool->n_tenants++] = codec_copy(
-            arena, &WIRE(tenant_news, .tenant = *tenant, .has_reported = statement->has_reported,
-                         .is_silent = quiet_ms > AGENT_SILENT_AFTER_MS,
-                         .waiting = statement->waiting,
-                         .n_first_waiting = statement->first_waiting_count,
-                         .first_waiting = statement->first_waiting)
-                        ->base);
+            arena,
+            &WIRE(tenant_news, .tenant = *tenant, .has_reported = statement->has_reported,
+                  .is_silent = quiet_ms > AGENT_SILENT_AFTER_MS, .waiting = statement->waiting,
+                  .n_first_waiting = statement->first_waiting_count,
+                  .first_waiting = statement->first_waiting)
+                 ->base);
     }
 }
 

@@ -11,7 +11,7 @@
 #include "base/alloc.h"
 #include "formats/quantity.h"
 
-static int listen_at(const struct sockaddr *address, socklen_t size_bytes)
+static int bind_at(const struct sockaddr *address, socklen_t size_bytes, bool listens)
 {
     const int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0)
@@ -20,7 +20,7 @@ static int listen_at(const struct sockaddr *address, socklen_t size_bytes)
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){true}, sizeof(int));
     if (address->sa_family == AF_INET6)
         setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){false}, sizeof(int));
-    if (bind(fd, address, size_bytes) == 0 && listen(fd, SOMAXCONN) == 0)
+    if (bind(fd, address, size_bytes) == 0 && (!listens || listen(fd, SOMAXCONN) == 0))
         return fd;
     const int cause = errno;
     close(fd);
@@ -54,25 +54,38 @@ int address_listen(const char *address, struct error *error)
         chosen = chosen->ai_next;
     if (!chosen)
         chosen = found;
-    const int fd = listen_at(chosen->ai_addr, chosen->ai_addrlen);
+    const int fd = bind_at(chosen->ai_addr, chosen->ai_addrlen, true);
     if (fd == NO_SOCKET)
         error_format_errno(error, "cannot listen on %s", address);
     freeaddrinfo(found);
     return fd;
 }
 
-int address_listen_on_loopback(struct local_address *chosen, struct error *error)
+static int bind_on_loopback(uint16_t port, bool listens, struct local_address *chosen,
+                            struct error *error)
 {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     socklen_t size_bytes = sizeof address;
-    const int fd = listen_at((struct sockaddr *)&address, size_bytes);
+    snprintf(chosen->text, sizeof chosen->text, port ? "127.0.0.1:%u" : "127.0.0.1", port);
+    const int fd = bind_at((struct sockaddr *)&address, size_bytes, listens);
     if (fd == NO_SOCKET) {
-        error_format_errno(error, "cannot listen on 127.0.0.1");
+        error_format_errno(error, "cannot listen on %s", chosen->text);
         return NO_SOCKET;
     }
     getsockname(fd, (struct sockaddr *)&address, &size_bytes);
     snprintf(chosen->text, sizeof chosen->text, "127.0.0.1:%u", ntohs(address.sin_port));
     return fd;
+}
+
+int address_listen_on_loopback(struct local_address *chosen, struct error *error)
+{
+    return bind_on_loopback(0, true, chosen, error);
+}
+
+/* Sockets that allow it may share a port, as long as only one of them listens. */
+int address_reserve_on_loopback(uint16_t port, struct local_address *chosen, struct error *error)
+{
+    return bind_on_loopback(port, false, chosen, error);
 }
 
 bool address_inherit(int *fd, struct error *error)

@@ -12,9 +12,11 @@ struct local_address {
     char text[32];
 };
 
-/* These two return NO_SOCKET on failure. */
+/* These three return NO_SOCKET on failure. */
 int address_listen(const char *address, struct error *error);
 int address_listen_on_loopback(struct local_address *chosen, struct error *error);
+/* Keeps a port of 127.0.0.1 for a daemon to listen on. With zero, the system picks it. */
+int address_reserve_on_loopback(uint16_t port, struct local_address *chosen, struct error *error);
 
 /* The socket that this process was given through LISTEN_FDS and LISTEN_PID, as systemd does it,
  * or else NO_SOCKET. False if what was given is not one listening socket. */

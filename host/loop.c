@@ -63,7 +63,8 @@ static void step(struct loop *loop, struct event event)
         step_with_lookup(loop, event, effects->lookup);
 }
 
-/* An archived record never changes. One that is not committed yet is there when the asker repeats. */
+/* An archived record never changes. One that is not committed yet is there when the asker repeats.
+ */
 static void step_with_lookup(struct loop *loop, struct event event, struct lookup lookup)
 {
     record_list found = {0};
@@ -126,7 +127,9 @@ static bool commit(struct loop *loop, struct error *error)
     if (!loop->held.write.count)
         return true;
     struct error failure;
-    if (!store_write(loop->setup.store, &loop->held.write, &failure)) {
+    const bool is_written = store_write(loop->setup.store, &loop->held.write, &failure);
+    monitor_note_write(loop->setup.monitor, is_written);
+    if (!is_written) {
         log_line("%s; taking no new work until a write succeeds", failure.message);
         return remake_role(loop, error);
     }
@@ -166,7 +169,9 @@ bool loop_run(const struct loop_setup *setup, struct error *error)
     bool is_sound = make_role(&loop, false, error) && commit(&loop, error);
     if (is_sound)
         post_bulletin(&loop);
-    while (is_sound && !transport_wait(setup->transport, idle_ms(&loop))) {
+    while (is_sound && !transport_wait(setup->transport, monitor_end_turn(setup->monitor, loop.role,
+                                                                          idle_ms(&loop)))) {
+        monitor_begin_turn(setup->monitor);
         run_batch(&loop);
         is_sound = commit(&loop, error);
     }

@@ -194,6 +194,9 @@ static void receive(struct role *role, struct peer from, byte_span payload)
         role->counters[fault]++;
     } else if (letter.envelope->body_case == WIRE__ENVELOPE__BODY_ASK_COUNTERS) {
         send_counters(role, from);
+    } else if (letter.envelope->body_case == WIRE__ENVELOPE__BODY_ASK_CLOCK) {
+        SEND(role, from, clock, .round = letter.envelope->ask_clock->round,
+             .unix_ms = role->unix_ms);
     } else if (!role->has_started) {
         if (role->kind->receive_unwell && role_is_enrolled(role))
             role->kind->receive_unwell(role, &letter);

@@ -38,7 +38,8 @@ static void write_page(FILE *file, const void *report)
     struct arena arena = {0};
     const char *style = web_bundle(&arena, "", "*/*.css");
     /* report.js comes last, as it sets the others to work. */
-    const char *script = web_bundle(&arena, web_bundle(&arena, "'use strict';\n", "!(dashboard)/*.js"), "report.js");
+    const char *script =
+        web_bundle(&arena, web_bundle(&arena, "'use strict';\n", "!(dashboard)/*.js"), "report.js");
     const struct {
         const char *name, *text;
     } slots[] = {{"{{style_hash}}", policy_hash(&arena, style)},

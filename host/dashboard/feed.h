@@ -12,7 +12,7 @@ struct node_news {
 };
 
 struct parcel {
-    byte_span charter; /* no data if the reader has it; else every snapshot comes again */
+    byte_span charter;           /* no data if the reader has it; else every snapshot comes again */
     VEC(struct node_news) nodes; /* as in charter->nodes */
     const wire_pool *pool;
     struct arena arena;

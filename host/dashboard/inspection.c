@@ -48,8 +48,9 @@ static void add_node(struct inspection *inspection, const wire_member *member,
         vec_push(&inspection->sightings, copy);
         readiness_add(&inspection->readiness, node->id, copy);
     } else if (!inspection->stale && !member->draining) {
-        inspection->stale = alloc_format(
-            "%s %s", member->name, mirrored_counts(node) ? "cannot write to its disk" : "is silent");
+        inspection->stale =
+            alloc_format("%s %s", member->name,
+                         mirrored_counts(node) ? "cannot write to its disk" : "is silent");
     }
 }
 

@@ -11,7 +11,8 @@ static void free_nodes(struct mirror *mirror)
     vec_free(&mirror->nodes);
 }
 
-/* Nodes keep their last sightings until the parcel's replace them. Both lists are in order of id. */
+/* Nodes keep their last sightings until the parcel's replace them. Both lists are in order of id.
+ */
 static void take_charter(struct mirror *mirror, byte_span bytes)
 {
     struct mirror before = *mirror;

@@ -8,8 +8,8 @@
 enum { PACE_PATIENCE_MS = 5000, PACE_REST_PER_WORK = 9 };
 
 struct pace {
-    uint64_t changes;         /* the mirror's, when the work last began */
-    uint64_t outdated_ms;     /* since when it has been due; else zero */
+    uint64_t changes;     /* the mirror's, when the work last began */
+    uint64_t outdated_ms; /* since when it has been due; else zero */
     uint64_t resting_until_ms;
 };
 

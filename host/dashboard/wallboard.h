@@ -1,4 +1,5 @@
-/* All that the dashboard knows of the pool. It belongs to the HTTP thread. A zeroed one is ready. */
+/* All that the dashboard knows of the pool. It belongs to the HTTP thread. A zeroed one is ready.
+ */
 #pragma once
 
 #include <stdio.h>

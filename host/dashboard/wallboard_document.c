@@ -140,8 +140,8 @@ static json_t *waiting_document(const struct writer *writer)
     json_t *tasks = json_array();
     for (size_t i = 0; i < writer->pool->n_tenants; i++) {
         const wire_tenant_news *news = writer->pool->tenants[i];
-        for (size_t t = 0; t < news->n_first_waiting && json_array_size(tasks) < MOST_WAITING_LISTED;
-             t++) {
+        for (size_t t = 0;
+             t < news->n_first_waiting && json_array_size(tasks) < MOST_WAITING_LISTED; t++) {
             const wire_waiting_task *task = news->first_waiting[t];
             json_t *entry = json_object();
             document_set(entry, "task", json_string(task->name));
@@ -149,7 +149,8 @@ static json_t *waiting_document(const struct writer *writer)
             document_set(entry, "demand",
                          amounts_document(writer->mirror->charter->terms, task->demand_milli));
             document_set(entry, "reason",
-                         task->waits_for ? json_string(refusal_text(task->waits_for)) : json_null());
+                         task->waits_for ? json_string(refusal_text(task->waits_for))
+                                         : json_null());
             document_append(tasks, entry);
         }
     }

@@ -180,11 +180,11 @@ static bool start(struct http_server *server, struct error *error)
     if (listener == NO_SOCKET)
         return false;
     /* The library's own limit leaves room for those that are dismissed and not yet closed. */
-    server->daemon = libmhd.start_daemon(
-        MHD_USE_EPOLL, 0, NULL, NULL, answer, server, MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_CONNECTION_LIMIT, 2U * HTTP_MAX_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)CONNECTION_MEMORY_BYTES, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
-        MHD_OPTION_END);
+    server->daemon =
+        libmhd.start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, server, MHD_OPTION_LISTEN_SOCKET,
+                            listener, MHD_OPTION_CONNECTION_LIMIT, 2U * HTTP_MAX_CONNECTIONS,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY_BYTES,
+                            MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_END);
     server->stop_fd = server->daemon ? eventfd(0, EFD_CLOEXEC) : -1;
     if (server->stop_fd >= 0) {
         errno = pthread_create(&server->thread, NULL, serve, server);

@@ -71,8 +71,13 @@ _Noreturn static void become_daemon(struct launch *launch)
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     reset_signals();
     append_pid(launch->pid_setting);
-    const char *const arguments[] = {command->program, command->subcommand, "--config",
-                                     command->config_path, NULL};
+    const char *const arguments[] = {command->program,
+                                     command->subcommand,
+                                     "--config",
+                                     command->config_path,
+                                     command->http_address ? "--http" : NULL,
+                                     command->http_address,
+                                     NULL};
     if (pass_descriptors(launch))
         execve(command->program, (char *const *)arguments, launch->environment.items);
     _exit(STATUS_CANNOT_RUN);

@@ -7,8 +7,9 @@
 
 struct child_command {
     const char *program, *subcommand, *config_path;
-    const char *log_path; /* its output is added to this file */
-    int listener;         /* a socket for it to inherit, or NO_SOCKET */
+    const char *log_path;     /* its output is added to this file */
+    int listener;             /* a socket for it to inherit, or NO_SOCKET */
+    const char *http_address; /* for its --http, or NULL */
 };
 
 /* Its process id, or zero on failure. It gets a process group of its own, so Ctrl-C at the terminal

@@ -54,7 +54,9 @@ static void add_hand(struct service *service, size_t position)
         .subcommand = config_section(member->role),
         .config_path = keep_member_path(keep, member->role, position, "ini"),
         .log_path = keep_member_path(keep, member->role, position, "log"),
-        .listener = service->revival.listeners.items[position]};
+        .listener = service->revival.listeners.items[position],
+        .http_address =
+            member->role == WIRE__ROLE__COORDINATOR ? service->options->dashboard_address : NULL};
     vec_push(&service->crew.hands, (struct hand){command, arena_text(&keep->arena, member->name)});
     vec_push(&service->databases, keep_member_path(keep, member->role, position, "db"));
     unlink(keep_member_path(keep, member->role, position, "first.ini"));

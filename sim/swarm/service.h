@@ -12,6 +12,7 @@ struct service_options {
     /* Commands work from now on. The document has `admin` and `tenants`: their configs' paths. */
     void (*ready)(const json_t *document, void *context);
     void *context;
+    const char *dashboard_address; /* for the coordinator to serve on, or NULL */
 };
 
 /* It leaves no process and no signpost behind. */

@@ -70,13 +70,14 @@ bool stage_add_member(struct stage *stage, const char *program, struct error *er
     if (!stage_write_member(stage, position, error))
         return false;
     const struct cast_member *member = &stage->cast.members[position];
-    const struct child_command command = {.program = program,
-                                          .subcommand = config_section(member->config.role),
-                                          .config_path = file_path(stage, position, "ini"),
-                                          .log_path = file_path(stage, position, "log"),
-                                          .listener = position < stage->listeners.count
-                                                          ? stage->listeners.items[position]
-                                                          : NO_SOCKET};
+    const struct child_command command = {
+        .program = program,
+        .subcommand = config_section(member->config.role),
+        .config_path = file_path(stage, position, "ini"),
+        .log_path = file_path(stage, position, "log"),
+        .listener =
+            position < stage->listeners.count ? stage->listeners.items[position] : NO_SOCKET,
+        .http_address = position == stage->cast.coordinator ? stage->dashboard_address : NULL};
     vec_push(&stage->crew.hands, (struct hand){command, member->name});
     return true;
 }

@@ -13,7 +13,8 @@ struct stage {
     char *folder;
     bool is_kept;      /* set it and the folder before opening: the files are flushed, and stay */
     uint32_t failures; /* for the charter; set it before opening too */
-    const struct policy *policy; /* the same; NULL for `alone` */
+    const struct policy *policy;   /* the same; NULL for `alone` */
+    const char *dashboard_address; /* the same; or NULL */
     struct arena arena;
 };
 

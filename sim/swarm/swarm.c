@@ -47,6 +47,15 @@ static void check_clock(struct swarm *swarm)
         end_game(swarm, STOP_TIME_LIMIT);
 }
 
+static void show(struct swarm *swarm, enum swarm_moment moment)
+{
+    if (!swarm->options->dashboard_address)
+        return;
+    const double began_seconds = clock_now_seconds();
+    swarm->options->show(moment, swarm->options);
+    swarm->start_seconds += clock_now_seconds() - began_seconds;
+}
+
 /* Nodes come first. All ports are open already, so nobody dials in vain. */
 static bool start_daemons(struct swarm *swarm, struct error *error)
 {
@@ -56,6 +65,8 @@ static bool start_daemons(struct swarm *swarm, struct error *error)
             !crew_start(&stage->crew, i, error) || !stage_tend(stage, error))
             return false;
         swarm->history->traffic.processes++;
+        if (i == stage->cast.coordinator)
+            show(swarm, SWARM_SET);
         check_clock(swarm);
     }
     return true;
@@ -184,12 +195,18 @@ static bool stop_daemons(struct swarm *swarm, struct error *error)
 {
     struct stage *stage = &swarm->stage;
     const bool has_agents = swarm->history->traffic.processes > stage->cast.first_agent;
+    /* Any other end is shown once the agents have stopped, as they might still find a move. */
+    const bool is_final = swarm->history->equilibrium == EQUILIBRIUM_EXACT;
+    if (is_final)
+        show(swarm, SWARM_PLAYED);
     crew_stop(&stage->crew, stage->cast.first_agent);
     if (has_agents && swarm->history->stop_reason != STOP_EQUILIBRIUM) {
         if (!let_deals_finish(swarm, error))
             return false;
         ask_coordinator(swarm);
     }
+    if (!is_final)
+        show(swarm, SWARM_PLAYED);
     client_destroy(&swarm->client);
     crew_stop(&stage->crew, 0);
     return true;
@@ -241,6 +258,7 @@ static bool open_stage(struct stage *stage, const struct inventory *inventory,
     stage->is_kept = options->keep != NULL;
     stage->failures = options->failures;
     stage->policy = options->policy;
+    stage->dashboard_address = options->dashboard_address;
     const struct agent_config agent = {options->solver,
                                        stage->is_kept ? DEFAULT_LOST_AFTER_MS : LOST_AFTER_MS};
     return stage_open(stage, inventory, options->rules, &agent, error) &&

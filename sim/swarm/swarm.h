@@ -8,6 +8,8 @@
 
 struct keep;
 
+enum swarm_moment { SWARM_SET, SWARM_PLAYED };
+
 struct swarm_options {
     const char *program; /* the path of colloc */
     const struct rules *rules;
@@ -20,6 +22,10 @@ struct swarm_options {
     bool (*progress)(const struct history_point *now);
     void (*note)(const char *message); /* hears of each process that dies */
     struct keep *keep;                 /* an empty one to found the pool in, or NULL */
+    /* For the coordinator to serve on, or NULL. Then `show` is called before the agents start and
+     * when the game is over, and the time that it takes does not count. */
+    const char *dashboard_address;
+    void (*show)(enum swarm_moment moment, const struct swarm_options *options);
 };
 
 /* It leaves no process behind, and no file but in the keep. The history is to be freed either

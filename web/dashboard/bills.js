@@ -20,16 +20,26 @@ function billRows(pool) {
   const foot = figures('td', formatNumber(pool.tasks), hourly(pool.cost), monthly(billed));
   return html(
       'table', {},
-      html('thead', {}, html('tr', {}, html('th', {}, 'Tenant'), figures('th', 'Tasks', 'An hour', 'This month'))),
+      html(
+          'thead', {},
+          html(
+              'tr', {}, html('th', {}, 'Tenant'), figures('th', 'Tasks', 'An hour', 'This month'))),
       html('tbody', {}, tenants.map(row)),
-      html('tfoot', {}, html('tr', {}, html('td', {}, `All ${formatNumber(pool.tenants.length)}`), foot)));
+      html(
+          'tfoot', {},
+          html('tr', {}, html('td', {}, `All ${formatNumber(pool.tenants.length)}`), foot)));
 }
 
 function billsPanel() {
   const draw = pool => {
     const missing = pool.bills?.nodes_missing;
-    const gap = missing > 0 && html('small', {class: 'warning'}, `This month lacks ${counted(missing, 'node')}`);
-    return [cardHeading('Bills', gap), html('div', {class: 'scroller'}, html('div', {tabindex: 0}, billRows(pool)))];
+    const gap = missing > 0 &&
+        html('small', {class: 'warning'}, `This month lacks ${counted(missing, 'node')}`);
+    return [
+      cardHeading('Bills', gap),
+      html('div', {class: 'scroller'}, html('div', {tabindex: 0}, billRows(pool)))
+    ];
   };
-  return livePart({id: 'bills', class: 'card'}, pool => [pool.tenants, pool.bills?.nodes_missing], draw);
+  return livePart(
+      {id: 'bills', class: 'card'}, pool => [pool.tenants, pool.bills?.nodes_missing], draw);
 }

@@ -50,8 +50,9 @@ function costPanel() {
       {}, pool => [pool.history.at(-1)?.slice(1), moment(pool), picker.value],
       pool => pool.history.length > 0 ?
           liveCostChart(pool, secondsShown()) :
-          html('div', {class: 'card'}, cardHeading('Cost against the bound'),
-               html('p', {class: 'note'}, 'This begins once every node has had time to answer.')));
+          html(
+              'div', {class: 'card'}, cardHeading('Cost against the bound'),
+              html('p', {class: 'note'}, 'This begins once every node has had time to answer.')));
   let latest;
   picker.addEventListener('change', () => chart.update(latest));
   return {

@@ -6,7 +6,8 @@ const ARC_SECONDS = 4, ARCS_HEIGHT_PX = 44, MOST_ARCS = 40, STRIPS_HEIGHT_PX = 2
 function loadsInOrder({nodes, resources}, width) {
   if (nodesPerColumn(nodes.length, width) === 1) return nodes;
   const rank = node => node.isSilent ? Infinity : sumOf(resources.map((_, r) => fillOf([node], r)));
-  return nodes.map(node => [rank(node), node]).sort(([a], [b]) => b - a || 0).map(([, node]) => node);
+  return nodes.map(node => [rank(node), node]).sort(([a], [b]) => b - a || 0).map(([,
+                                                                                    node]) => node);
 }
 
 function recentMoves({latest_moves: moves, time}) {
@@ -17,19 +18,22 @@ function recentMoves({latest_moves: moves, time}) {
 function moveArcs(pool, loads, width) {
   const size = nodesPerColumn(loads.length, width), base = ARCS_HEIGHT_PX - 3;
   const pitch = columnPitch(Math.ceil(loads.length / size), width);
-  const middles = new Map(loads.map(({name}, i) => [name, (Math.floor(i / size) + 0.5) * pitch - 1]));
+  const middles =
+      new Map(loads.map(({name}, i) => [name, (Math.floor(i / size) + 0.5) * pitch - 1]));
   const arc = move => {
     const from = middles.get(move.from), to = middles.get(move.to);
     if (from === undefined || to === undefined) return false;
     const top = base - clamp(12 + Math.abs(to - from) / 8, 12, base * 4 / 3 - 2);
-    const colour = pool.colourOf(move.tenant), d = `M${from} ${base}C${from} ${top} ${to} ${top} ${to} ${base}`;
+    const colour = pool.colourOf(move.tenant),
+          d = `M${from} ${base}C${from} ${top} ${to} ${top} ${to} ${base}`;
     // It takes up its fading where the last drawing left off.
     const style = {
       animationDuration: `${ARC_SECONDS}s`,
       animationDelay: `${move.time - pool.time}s`,
     };
     return svg(
-        'g', {class: 'arc', style}, svg('path', {d, fill: 'none', stroke: colour, 'stroke-width': 1.5}),
+        'g', {class: 'arc', style},
+        svg('path', {d, fill: 'none', stroke: colour, 'stroke-width': 1.5}),
         svg('circle', {cx: to, cy: base, r: 3, fill: colour}));
   };
   return newDrawing(width, ARCS_HEIGHT_PX, 'The latest moves', recentMoves(pool).map(arc));
@@ -71,9 +75,9 @@ function fillPanel(reveal) {
     const drawn = drawFill(pool, width - captionWidth(width), reveal);
     return html('div', {class: captionWidth(width) > 0 && 'captions-beside'}, drawn);
   });
-  const draw = pool => [
-    cardHeading('Fill by tenant', paletteLegend(pool.palette)),
-    pool.nodes.length > 0 ? strips(pool) : html('p', {class: 'note'}, 'The pool has no nodes.'),
+  const draw = pool =>
+      [cardHeading('Fill by tenant', paletteLegend(pool.palette)),
+       pool.nodes.length > 0 ? strips(pool) : html('p', {class: 'note'}, 'The pool has no nodes.'),
   ];
   const factsOf = pool => [pool.nodes, pool.palette.layers, pool.latest_moves[0]?.number];
   return livePart({id: 'fill', class: 'card'}, factsOf, draw);

@@ -11,7 +11,8 @@ function troubleNotice(pool, trouble) {
   const heading = trouble === 'lost' ? 'The coordinator does not answer.' :
                                        'The coordinator has stopped watching the pool.';
   const age = pool && `This is the pool as it was at ${formatClock(pool.updated)}. `;
-  return notice('bad', heading, age, 'This page keeps trying. A pool runs on without its coordinator.');
+  return notice(
+      'bad', heading, age, 'This page keeps trying. A pool runs on without its coordinator.');
 }
 
 function headingPanel() {

@@ -50,12 +50,13 @@ function cardHeading(title, ...beside) {
 // The document, with each node as a load (parts/fill.js), and a colour for each tenant.
 function livePool(answer) {
   const spares = new Set(answer.failover?.spare_nodes);
-  const nodes = answer.nodes.map(node => ({
-    ...node,
-    capacity: node.capacity.length ? node.capacity : answer.resources.map(() => 0),
-    isSilent: node.silent_since !== null,
-    isSpare: spares.has(node.name),
-  }));
+  const nodes = answer.nodes.map(
+      node => ({
+        ...node,
+        capacity: node.capacity.length ? node.capacity : answer.resources.map(() => 0),
+        isSilent: node.silent_since !== null,
+        isSpare: spares.has(node.name),
+      }));
   nodes.sort((a, b) => collator.compare(a.name, b.name));
   // By tasks and then by place, which change less often than what each pays.
   const tenants = answer.tenants.map((tenant, id) => ({...tenant, id}));

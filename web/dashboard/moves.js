@@ -11,8 +11,9 @@ function movesPanel() {
     newestShown = moves[0]?.number ?? 0;
     return [
       cardHeading('Moves'),
-      moves.length > 0 ? html('div', {class: 'scroller'}, html('ol', {tabindex: 0}, entries)) :
-                         html('p', {class: 'note'}, 'No task has moved since the coordinator started.'),
+      moves.length > 0 ?
+          html('div', {class: 'scroller'}, html('ol', {tabindex: 0}, entries)) :
+          html('p', {class: 'note'}, 'No task has moved since the coordinator started.'),
     ];
   };
   const factsOf = pool => [pool.latest_moves[0]?.number, pool.palette.layers, new Date().getDate()];

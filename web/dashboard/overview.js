@@ -8,13 +8,16 @@ function silenceNotices({nodes, tenants}) {
   const since = formatClock(leastOf(silent, node => node.silent_since));
   return [
     silent.length > 0 &&
-        notice('bad', `${counted(silent.length, 'node is', 'nodes are')} silent:`, names(silent),
-               `, since ${since}. The figures below leave silent nodes out.`),
+        notice(
+            'bad', `${counted(silent.length, 'node is', 'nodes are')} silent:`, names(silent),
+            `, since ${since}. The figures below leave silent nodes out.`),
     unwell.length > 0 &&
-        notice('bad', `${counted(unwell.length, 'node')} cannot write to disk:`, names(unwell), '.'),
+        notice(
+            'bad', `${counted(unwell.length, 'node')} cannot write to disk:`, names(unwell), '.'),
     agents.length > 0 &&
-        notice('warning', `${counted(agents.length, 'agent is', 'agents are')} silent:`,
-               names(agents), '. A tenant’s tasks stay, but nobody places or restarts them.'),
+        notice(
+            'warning', `${counted(agents.length, 'agent is', 'agents are')} silent:`, names(agents),
+            '. A tenant’s tasks stay, but nobody places or restarts them.'),
   ];
 }
 
@@ -57,7 +60,8 @@ function overviewTiles(pool) {
       costTile(pool), {
         label: 'Nodes in use',
         value: [formatNumber(used), html('small', {}, ` of ${formatNumber(nodes.length)}`)],
-        detail: flagged('bad', silent, silent ? `${formatNumber(silent)} silent` : 'None is silent'),
+        detail:
+            flagged('bad', silent, silent ? `${formatNumber(silent)} silent` : 'None is silent'),
       },
       {
         label: 'Tasks',

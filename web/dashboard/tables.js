@@ -9,7 +9,8 @@ function liveTable(id, title, factsOf, tableOf) {
     const facts = JSON.stringify(factsOf(pool));
     if (facts === drawn || isInHand(box)) return;
     drawn = facts;
-    const next = tableOf(pool), shape = `${next.rows.length} ${JSON.stringify(pool.palette.layers)}`;
+    const next = tableOf(pool),
+          shape = `${next.rows.length} ${JSON.stringify(pool.palette.layers)}`;
     element.hidden = next.rows.length === 0;
     refill(note, next.note);
     if (shape === drawnShape) return table.replaceRows(next.rows);
@@ -37,7 +38,9 @@ function waitingPanel() {
       proseColumn('Why', row => withCode(row.reason ?? 'it is about to be placed')),
     ],
     note: waiting > rows.length &&
-        `And ${formatNumber(waiting - rows.length)} more. A tenant’s “colloc status” lists all of its own.`,
+        `And ${
+              formatNumber(
+                  waiting - rows.length)} more. A tenant’s “colloc status” lists all of its own.`,
   });
   return liveTable('waiting', 'Waiting tasks', pool => [pool.waiting_tasks, pool.waiting], tableOf);
 }
@@ -63,7 +66,8 @@ function nodesPanel() {
     const columns = [
       textColumn('Node', node => node.name),
       {heading: 'State', value: gravity, cell: node => badge(...standingOf(node))},
-      minor(numberColumn('Price', node => node.price, moneyColumnFormat(nodes.map(node => node.price)))),
+      minor(numberColumn(
+          'Price', node => node.price, moneyColumnFormat(nodes.map(node => node.price)))),
       minor(numberColumn('Tasks', node => node.tasks)),
       ...resources.map(fillColumn),
     ];
