@@ -66,8 +66,8 @@ static wire_task_status *status_of(struct agent *agent, const struct wanted *wan
         status->node = wanted->node;
     if (wanted->standing == WIRE__STANDING__PLACED)
         describe_place(agent, wanted, status);
-    if (wanted->successor && !wanted->is_replacing && rollout->awaited) {
-        status->awaits = rollout->awaited->spec->name;
+    if (wanted->successor && !wanted->is_replacing) {
+        status->awaits = rollout->awaited ? rollout->awaited->spec->name : NULL;
         status->is_halted = rollout->is_halted;
     }
     return arena_copy(scratch, status, sizeof *status);

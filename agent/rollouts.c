@@ -7,6 +7,8 @@
 #include "agent/state.h"
 #include "base/text.h"
 
+enum { WAIT_FOR_OLD_HOST_MS = 2000 };
+
 static bool is_steady(const struct wanted *wanted)
 {
     return wanted->standing == WIRE__STANDING__PLACED && wanted->run && wanted->run->is_steady &&
@@ -35,6 +37,35 @@ static void count_replica(const struct agent *agent, struct rollout *rollout, st
     }
 }
 
+static bool admits_in_place(const struct agent *agent, const struct sighting *node,
+                            const struct wanted *replica, const struct task *successor)
+{
+    const wire_snapshot *wire = node->wire;
+    struct snapshot rest = snapshot_empty(&node->machine, 0, node->snapshot.resource_count);
+    for (size_t i = 0; i < wire->n_residents + wire->n_passing; i++)
+        if (i >= wire->n_residents || !is_ours(agent, wire->residents[i]) ||
+            wire->residents[i]->task != replica->spec->task)
+            snapshot_reserve(&rest, &node->tasks[i]);
+    const bool admits = snapshot_admit(&rest, successor).kind == REFUSAL_NONE;
+    snapshot_free(&rest);
+    return admits;
+}
+
+/* A replica that works is not stopped for a successor that would only wait. */
+static bool has_room_for_successor(struct agent *agent, const struct wanted *wanted)
+{
+    struct role *role = &agent->role;
+    const struct task task =
+        spec_task(&role->scratch, role->identity.id, wanted->successor, role->charter);
+    const struct survey *survey = &agent->view.survey;
+    for (size_t i = 0; i < survey->count; i++)
+        if (view_may_host(&agent->view, i) &&
+            snapshot_admit(&survey->nodes[i].sighting->snapshot, &task).kind == REFUSAL_NONE)
+            return true;
+    const struct sighting *home = wanted->runs_on->sighting;
+    return home && admits_in_place(agent, home, wanted, &task);
+}
+
 struct rollouts rollouts_survey(struct agent *agent)
 {
     struct rollouts rollouts = {0};
@@ -50,6 +81,9 @@ struct rollouts rollouts_survey(struct agent *agent)
         if (rollout && !wanted->is_cancelled)
             count_replica(agent, rollout, wanted);
     }
+    for (struct rollout *rollout = rollouts.items; rollout < rollouts.items + count; rollout++)
+        if (!rollout->awaited && rollout->next && is_steady(rollout->next))
+            rollout->is_halted = !has_room_for_successor(agent, rollout->next);
     return rollouts;
 }
 
@@ -78,12 +112,22 @@ bool rollouts_advance(struct agent *agent)
     bool is_at_rest = true;
     for (size_t i = 0; i < rollouts.services.names.count; i++) {
         const struct rollout *rollout = &rollouts.items[i];
-        if (rollout->next && !rollout->awaited && survey_has_looked(&agent->view.survey))
+        if (rollout->next && !rollout->awaited && !rollout->is_halted &&
+            survey_has_looked(&agent->view.survey))
             begin_replacing(agent, rollout->next);
         is_at_rest &= rollout->is_halted;
     }
     name_index_free(&rollouts.services);
     return is_at_rest;
+}
+
+/* Its old node is asked first, and at once: the room is there, and its endpoint stays the same. */
+static struct referral first_referral(const struct agent *agent, const struct wanted *wanted)
+{
+    const struct surveyed *node = survey_find(&agent->view.survey, wanted->node);
+    if (!node || !view_may_host(&agent->view, (size_t)(node - agent->view.survey.nodes)))
+        return (struct referral){0};
+    return (struct referral){node->id, .give_up_ms = agent->role.now_ms + WAIT_FOR_OLD_HOST_MS};
 }
 
 void rollouts_succeed(struct agent *agent, struct wanted *wanted)
@@ -99,7 +143,7 @@ void rollouts_succeed(struct agent *agent, struct wanted *wanted)
     wanted->tried_at = 0;
     wanted->refusal = WIRE__REFUSAL__NONE;
     wanted->haven = (struct haven){0};
-    wanted->referral = (struct referral){0};
+    wanted->referral = first_referral(agent, wanted);
     wanted_save(agent, wanted);
     agent->role.counters[COUNTER_REPLICAS_REPLACED]++;
     chores_within(agent, 0);

@@ -67,7 +67,7 @@ struct run_list {
 struct rollout {
     struct wanted *next;          /* to be replaced; NULL if the last one is under way */
     const struct wanted *awaited; /* it must be steady first; NULL if all are */
-    bool is_halted;               /* that one keeps failing, or fits nowhere */
+    bool is_halted;               /* that one is stuck; or with none awaited, `next` would be */
 };
 
 struct rollouts {

@@ -8,8 +8,8 @@
 #include "cli/task_file.h"
 #include "cli/task_options.h"
 #include "formats/quantity.h"
+#include "host/awaiting.h"
 #include "host/task_document.h"
-#include "host/vigil.h"
 
 struct submission {
     struct task_options task;
@@ -39,17 +39,17 @@ static bool read_specs(struct session *session, const struct submission *submiss
 static bool follow(struct pool_command *command, const struct submission *submission,
                    const spec_list *specs, struct error *error)
 {
-    struct vigil vigil = {.specs = specs,
-                          .awaits_results = submission->wait_seconds > 0,
-                          .limit_seconds = submission->wait_seconds,
-                          .only_looks = submission->skips_wait};
-    const bool done = vigil_keep(&command->session, &vigil, error);
+    struct awaiting awaiting = {.specs = specs,
+                                .awaits_results = submission->wait_seconds > 0,
+                                .limit_seconds = submission->wait_seconds,
+                                .only_looks = submission->skips_wait};
+    const bool done = awaiting_run(&command->session, &awaiting, error);
     if (done || error->kind == ERROR_ANSWER_IS_NO) {
-        task_document_describe(&command->session, &vigil.listing, command->document);
+        task_document_describe(&command->session, &awaiting.listing, command->document);
         pool_print(command, pool_print_tasks);
     }
-    *submission->exit_status = vigil.exit_code;
-    task_listing_free(&vigil.listing);
+    *submission->exit_status = awaiting.exit_code;
+    task_listing_free(&awaiting.listing);
     return done;
 }
 

@@ -58,6 +58,8 @@ static const char *placed_reason(struct arena *arena, const wire_task_status *st
                             status->is_halted ? "its replacement is halted, as %s does not run"
                                               : "it is replaced once %s is steady",
                             status->awaits);
+    if (status->is_halted)
+        return "its replacement is halted, as no node would take the new version";
     if (run_keeps_failing(status->run) && last_end_of(status))
         return arena_format(arena, "it keeps failing (%s)", end_text(arena, last_end_of(status)));
     return NULL;

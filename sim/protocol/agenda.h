@@ -9,12 +9,18 @@
 struct happening {
     uint64_t time_us;
     uint64_t serial; /* set by the agenda; keeps equal times in order */
-    enum { HAPPENING_START, HAPPENING_TICK, HAPPENING_MESSAGE, HAPPENING_WORKLOAD } kind;
+    enum {
+        HAPPENING_START,
+        HAPPENING_TICK,
+        HAPPENING_MESSAGE,
+        HAPPENING_WORKLOAD,
+        HAPPENING_CONDITION
+    } kind;
     struct process *process;
     struct peer from;  /* a message's */
     uint64_t sent_us;  /* a message's */
-    byte_span payload; /* a message's; the happening owns it */
-    bool is_stop;      /* the rest is a workload's */
+    byte_span payload; /* a message, or a copy with `work` to start; the happening owns it */
+    unsigned order;    /* the rest is a workload's: the kind of its workload_order */
     uint64_t copy;
     uint32_t life, boot; /* of the process that ordered it, and of its machine */
 };

@@ -23,6 +23,7 @@ void checker_destroy(struct checker **checker)
     VEC_EACH(task, &books->tasks) {
         vec_free(&(*task)->claims);
         vec_free(&(*task)->accepted);
+        vec_free(&(*task)->ends);
     }
     vec_free(&books->nodes);
     vec_free(&books->tasks);
@@ -173,6 +174,8 @@ static void enter_wish(struct checker *checker, member_id tenant, const struct r
     }
     const wire_wanted *wanted = DECODE(&checker->arena, wanted, record->value);
     struct known_task *task = open_task(checker, tenant, wanted->spec);
+    work_check_wish(checker, task, wanted);
+    task->wanted = wanted;
     task->spec = wanted->spec;
     task->wish = wanted->is_cancelled ? WISH_CANCELLED : WISH_WANTED;
     task->was_cancelled |= wanted->is_cancelled;

@@ -37,6 +37,13 @@ struct generation {
     bool met_lost_node; /* its fate was in the hands of a node that is lost */
 };
 
+struct job_end {
+    const struct known_node *node;
+    uint64_t generation;
+    uint32_t exit_code;
+    bool was_cut_short; /* with its machine */
+};
+
 struct known_task {
     member_id tenant;
     const wire_spec *spec; /* the agent's latest, or else the first seen */
@@ -44,6 +51,9 @@ struct known_task {
     bool was_cancelled, is_touched;
     VEC(struct claim *) claims;
     VEC(struct generation) accepted;
+    const wire_wanted *wanted; /* the agent's latest record; NULL until there is one */
+    uint64_t last_generation_run;
+    VEC(struct job_end) ends;
 };
 
 struct checker {
@@ -63,3 +73,7 @@ struct known_task *books_task(const struct checker *checker, member_id tenant, u
 
 /* Brings the books up to date with one record, and notes which tasks it touches. */
 void books_enter(struct checker *checker, member_id member, const struct record *record);
+
+/* work_checks.c. The first is for a record of the agent's, before it is entered. */
+void work_check_wish(struct checker *checker, struct known_task *task, const wire_wanted *wanted);
+bool work_has_ended(const struct known_task *task, uint64_t generation);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "proto/spec.h"
 #include "sim/protocol/books.h"
 
 void checker_fail(struct checker *checker, const char *format, ...)
@@ -53,6 +54,13 @@ static const char *breach(const struct checker *checker, const struct known_node
     for (size_t i = 0; i < count && spec->n_apart; i++)
         if (must_stay_apart(checker, task, node->claims.items[i]->task))
             return "`apart`";
+    if (spec->work && !is_among(COMMANDS_LABEL, node->config.labels, node->config.label_count))
+        return "the need for a driver";
+    for (size_t i = 0; i < count && spec->work && spec->work->port; i++) {
+        const wire_work *other = node->claims.items[i]->task->spec->work;
+        if (other && other->port == spec->work->port)
+            return "its port";
+    }
     for (size_t r = 0; r < spec->n_demand_milli; r++) {
         int128 used_milli = spec->demand_milli[r];
         for (size_t i = 0; i < count; i++)
@@ -114,7 +122,8 @@ static void check_owners(struct checker *checker, struct known_task *task)
                 checker_fail(checker, "%s is on %s after its cancel was confirmed", name,
                              owner->node->name);
         } else if (!task->was_cancelled && generation->number == task->spec->generation &&
-                   !generation->met_lost_node) {
+                   !generation->met_lost_node && !(task->wanted && task->wanted->is_replacing) &&
+                   !work_has_ended(task, generation->number)) {
             checker_fail(checker, "generation %" PRIu64 " of %s has no owner", generation->number,
                          name);
         }
@@ -230,7 +239,8 @@ static void expect_task_at_rest(struct checker *checker, const struct known_task
     const bool may_stay_lost = task->spec->failover == WIRE__FAILOVER__NEVER && any_node_is_lost;
     if (task->wish == WISH_WANTED && copies == 0 && !may_stay_lost)
         expect_no_room(checker, task);
-    if (task->spec->failover == WIRE__FAILOVER__NEVER && task->accepted.count > 1)
+    if (task->spec->failover == WIRE__FAILOVER__NEVER && task->accepted.count > 1 &&
+        !*task->spec->service)
         checker_fail(checker, "%s was restarted, and is never to be", name);
 }
 

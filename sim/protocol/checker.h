@@ -22,6 +22,11 @@ void checker_written(struct checker *checker, member_id member, const record_lis
 void checker_workload(struct checker *checker, member_id id, uint64_t copy, bool is_running);
 void checker_powered_off(struct checker *checker, member_id id);
 
+/* For copies with `work`: the command has begun afresh, or a job is over. */
+void checker_run_began(struct checker *checker, member_id id, const wire_copy *copy);
+void checker_job_ended(struct checker *checker, member_id id, uint64_t copy,
+                       const wire_run_end *end);
+
 /* Its tasks may be lost with it. Nothing that it writes or runs from now on counts. */
 void checker_node_lost(struct checker *checker, member_id id);
 
@@ -35,6 +40,13 @@ void checker_expect_rest(struct checker *checker);
 /* What the tenant's agent has stored of the task. */
 enum wish { WISH_NONE, WISH_WANTED, WISH_CANCELLED };
 enum wish checker_wish(const struct checker *checker, member_id tenant, uint64_t task);
+
+bool checker_has_result(const struct checker *checker, member_id tenant, uint64_t task);
+/* A task with `work` that the tenant still wants; zero if there is none. */
+uint64_t checker_any_workload(const struct checker *checker, member_id tenant);
+/* Do that many replicas run, all with that command? */
+bool checker_service_is(const struct checker *checker, member_id tenant, const char *service,
+                        byte_span command, size_t count);
 
 /* The node that holds the task; zero if none does. */
 member_id checker_home(const struct checker *checker, member_id tenant, uint64_t task);

@@ -4,6 +4,7 @@
 
 #include "proto/codec.h"
 #include "proto/envelope.h"
+#include "proto/spec.h"
 
 #define RESCUE_AFTER_US (150 * SECOND_US)
 #define STUCK_AFTER_US (300 * SECOND_US)
@@ -48,6 +49,15 @@ static bool make_cast(struct pool *pool, const struct inventory *inventory,
     return done;
 }
 
+static void give_driver(struct pool *pool, struct node_config *config)
+{
+    const char **labels = arena_alloc(&pool->labels, config->label_count + 1, sizeof *labels);
+    for (size_t i = 0; i < config->label_count; i++)
+        labels[i] = config->labels[i];
+    labels[config->label_count++] = COMMANDS_LABEL;
+    config->labels = labels;
+}
+
 /* `first` is what its database holds beside the charter. */
 static struct process *add_process(struct pool *pool, const struct cast_member *member,
                                    const struct identity *identity, const record_list *first)
@@ -63,6 +73,8 @@ static struct process *add_process(struct pool *pool, const struct cast_member *
     const bool is_node = member->config.role == WIRE__ROLE__NODE;
     const bool is_sound = !is_node || config_for_node(&member->config, charter, &config, &error);
     assert(is_sound);
+    if (is_node && pool->runs_commands && member != pool->cast.members)
+        give_driver(pool, &config);
     struct process *process = world_add(pool->world, identity, member->config.role, member->name,
                                         charter_member(charter, identity->id)->address,
                                         is_node ? &config : NULL, &records);
@@ -73,7 +85,7 @@ static struct process *add_process(struct pool *pool, const struct cast_member *
 bool pool_open(struct pool *pool, const struct inventory *inventory, const struct pool_terms *terms,
                struct error *error)
 {
-    *pool = (struct pool){0};
+    *pool = (struct pool){.runs_commands = terms->runs_commands};
     if (!make_cast(pool, inventory, terms, error))
         return false;
     const struct cast *cast = &pool->cast;
@@ -105,6 +117,7 @@ void pool_close(struct pool *pool)
     free(pool->failovers);
     free(pool->resubmits);
     arena_free(&pool->arena);
+    arena_free(&pool->labels);
 }
 
 void pool_start(struct pool *pool)

@@ -15,6 +15,7 @@ struct pool_terms {
     uint32_t failures;
     const struct policy *policy; /* NULL for `alone` */
     bool starts_empty;           /* no task is wanted yet */
+    bool runs_commands;          /* on every node but the first */
 };
 
 struct pool {
@@ -29,9 +30,10 @@ struct pool {
         enum { RESUBMIT_DONE, RESUBMIT_CANCELLING, RESUBMIT_WANTING } stage;
     } * resubmits;
     uint32_t last_port;
+    bool runs_commands;
 
     const wire_pool *reading; /* the coordinator's last answer */
-    struct arena arena;
+    struct arena arena, labels;
 };
 
 /* No process is started yet. The pool must stay where it is, and is to be closed either way. */

@@ -79,6 +79,7 @@ struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *
                                          .failures = seed % 5 < 3 ? 0 : seed % 5 - 2,
                                          .seed = seed,
                                          .faults = faults,
+                                         .has_clientele = faults && seed % 7 < 2,
                                          .trace = trace};
     solver_named("dp", &options.solver);
     struct inventory inventory = {0};

@@ -10,7 +10,8 @@ void sample_inventory(struct inventory *inventory, size_t node_count, size_t tas
                       uint64_t seed);
 
 /* Draws a pool of the usual size from the seed, and runs it. Two in five keep a reserve, for
- * one failure or two, and in nearly half the nodes place arrivals. `trace` may be NULL. */
+ * one failure or two, and in nearly half the nodes place arrivals. Under faults, two in seven also
+ * run jobs and services. `trace` may be NULL. */
 struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *trace);
 
 /* What that plays under: `deals` for a third of the seeds. */

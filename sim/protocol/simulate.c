@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "core/reserve.h"
 #include "sim/ledger.h"
+#include "sim/protocol/clientele.h"
 #include "sim/protocol/nemesis.h"
 
 #define FAULTLESS_TURN_US (5 * MILLISECOND_US)
@@ -12,6 +13,7 @@ struct run {
     struct simulation *simulation;
     struct pool pool;
     struct nemesis nemesis;
+    struct clientele clientele;
     struct history_point now;
     double start_seconds;
     uint64_t changes, changed_us, trials_at_change; /* when a task last arrived or moved */
@@ -72,11 +74,26 @@ static void suffer(struct run *run)
     world->rates = fault_rates_draw(run->options->faults, &world->rng);
     while (!run->is_over && world->now_us < FAULTS_LAST_US) {
         nemesis_strike(&run->nemesis, TURN_US);
+        if (run->options->has_clientele)
+            clientele_act(&run->clientele, TURN_US);
         take_turn(run, TURN_US);
     }
     nemesis_heal(&run->nemesis);
     while (!run->is_over && world->now_us < FAULTS_LAST_US + ECHOES_LAST_US)
         take_turn(run, 4 * TURN_US);
+}
+
+static void serve_clientele(struct run *run)
+{
+    const struct world *world = run->pool.world;
+    const uint64_t start_us = world->now_us;
+    clientele_mend(&run->clientele);
+    while (!run->is_over && !clientele_is_served(&run->clientele)) {
+        take_turn(run, TURN_US);
+        pool_mind_stall(&run->pool, world->now_us - start_us);
+    }
+    while (!run->is_over && !clientele_leave(&run->clientele))
+        take_turn(run, TURN_US);
 }
 
 static void settle(struct run *run)
@@ -181,7 +198,8 @@ static void conclude(struct run *run)
         checker_expect_rest(run->pool.checker);
     if (history->equilibrium == EQUILIBRIUM_EXACT)
         expect_no_move(run);
-    read_journals(run);
+    if (!run->options->has_clientele)
+        read_journals(run);
 
     const char *violation = checker_violation(run->pool.checker);
     if (violation)
@@ -212,17 +230,20 @@ bool simulate_protocol(const struct inventory *inventory, const struct simulatio
         .seed = options->seed,
         .mixes_failover = is_harsh,
         .trace = options->trace,
+        .runs_commands = options->has_clientele,
         .failures = options->failures,
         .policy = options->policy};
     *simulation = (struct simulation){0};
     struct run run = {options, simulation, .start_seconds = clock_now_seconds()};
-    run.nemesis.pool = &run.pool;
+    run.nemesis.pool = run.clientele.pool = &run.pool;
     const bool is_open = pool_open(&run.pool, inventory, &terms, error);
     if (is_open) {
         take_point(&run);
         pool_start(&run.pool);
         if (options->faults)
             suffer(&run);
+        if (options->has_clientele)
+            serve_clientele(&run);
         settle(&run);
         conclude(&run);
     }

@@ -16,8 +16,9 @@ struct simulation_options {
     struct solver solver;
     uint64_t seed;
     enum fault_level faults;
-    uint32_t failures;         /* that the pool keeps a reserve for */
-    uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
+    bool has_clientele;    /* clientele.h: for a sample pool under faults; it leaves no history */
+    uint32_t failures;     /* that the pool keeps a reserve for */
+    uint64_t quiet_trials; /* stop after this many with no move; 0 plays to equilibrium */
     double time_limit_seconds; /* of real time; 0 for none */
     FILE *trace;               /* or NULL */
     /* Called often. False interrupts the run. May be NULL. */

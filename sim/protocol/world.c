@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "coordinator/coordinator.h"
+#include "proto/codec.h"
 #include "proto/envelope.h"
 
 enum { STEP_US = 20, WORKLOAD_US = 500 };
@@ -29,6 +30,7 @@ void world_destroy(struct world **world)
         role_destroy(&process->role);
         disk_free(&process->disk);
         records_free(&process->unsure_write);
+        vec_free(&process->workloads);
         free(process);
     }
     vec_free(&(*world)->processes);
@@ -151,6 +153,7 @@ void world_power_off(struct world *world, struct process *process)
     world_kill(world, process);
     process->boot++;
     process->workloads_busy_until_us = 0;
+    mock_driver_power_off(world, process);
     checker_powered_off(world->checker, process->identity.id);
 }
 
@@ -172,10 +175,18 @@ static void order_workload(struct world *world, struct process *process,
         time_us += rng_below(&world->rng, world->rates.slow_stop_us);
     }
     process->workloads_busy_until_us = time_us;
+    byte_span copy = {0};
+    if (order->copy->spec->work) {
+        struct arena arena = {0};
+        copy = codec_encode(&arena, &order->copy->base);
+        copy.data = alloc_copy(copy.data, copy.len);
+        arena_free(&arena);
+    }
     agenda_add(&world->agenda, (struct happening){.time_us = time_us,
                                                   .kind = HAPPENING_WORKLOAD,
                                                   .process = process,
-                                                  .is_stop = is_stop,
+                                                  .payload = copy,
+                                                  .order = order->kind,
                                                   .copy = order->copy->id,
                                                   .life = process->life,
                                                   .boot = process->boot});
@@ -192,6 +203,7 @@ static void start_role(struct world *world, struct process *process, bool writes
                                      .writes_fail = writes_fail,
                                      .keeps_notes = world->trace != NULL};
     struct error error;
+    mock_driver_sweep(process);
     if (process->kind == WIRE__ROLE__NODE)
         process->role = node_new(&setup, &process->node_config, &error);
     else if (process->kind == WIRE__ROLE__TENANT)
@@ -311,14 +323,32 @@ void world_tell(struct world *world, member_id from, struct process *to,
     arena_free(&arena);
 }
 
+static void report(struct world *world, struct process *process,
+                   const struct mock_workload *workload)
+{
+    if (!workload || !process->role)
+        return;
+    wire_run_end end = workload->end;
+    const wire_condition *condition =
+        WIRE(condition, .phase = workload->phase, .restarts = workload->restarts,
+             .last_end = workload->phase == WIRE__PHASE__RUNNING ? NULL : &end);
+    step(world, process,
+         (struct event){.kind = EVENT_CONDITION, .copy = workload->copy, .condition = condition});
+}
+
 static void finish_workload(struct world *world, const struct happening *order)
 {
     struct process *process = order->process;
     if (order->boot != process->boot)
         return;
-    trace_line(world, process, "%s %" PRIx64, order->is_stop ? "stopped" : "started", order->copy);
-    checker_workload(world->checker, process->identity.id, order->copy, !order->is_stop);
-    if (order->is_stop && order->life == process->life)
+    static const char *const verbs[] = {"started", "stopped", "forgot"};
+    trace_line(world, process, "%s %" PRIx64, verbs[order->order], order->copy);
+    if (order->order != WORKLOAD_FORGET)
+        checker_workload(world->checker, process->identity.id, order->copy,
+                         order->order == WORKLOAD_START);
+    if (order->payload.data)
+        report(world, process, mock_driver_obey(world, order));
+    if (order->order == WORKLOAD_STOP && order->life == process->life)
         step(world, process, (struct event){.kind = EVENT_STOPPED, .copy = order->copy});
     if (order->life == process->life && process->workloads_busy_until_us <= world->now_us)
         checker_expect_running(world->checker, process->identity.id);
@@ -345,6 +375,7 @@ static void happen(struct world *world, const struct happening *happening)
         deliver(world, process, happening->from, happening->payload);
         break;
     case HAPPENING_WORKLOAD: finish_workload(world, happening); break;
+    case HAPPENING_CONDITION: report(world, process, mock_driver_change(world, happening)); break;
     }
 }
 

@@ -10,6 +10,7 @@
 #include "sim/protocol/checker.h"
 #include "sim/protocol/disk.h"
 #include "sim/protocol/faults.h"
+#include "sim/protocol/mock_driver.h"
 
 /* A daemon and its machine. */
 struct process {
@@ -33,6 +34,7 @@ struct process {
         uint64_t set_us, reading_ms;
         int64_t calendar_error_ms; /* beside its drift and jumps */
     } clock;
+    mock_workload_list workloads; /* those with `work` */
     uint64_t workloads_busy_until_us;
     uint64_t last_sent_us; /* of the latest message so far delivered to it */
     bool is_cut_off;       /* on the far side of the partition */

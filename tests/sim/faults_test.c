@@ -38,6 +38,9 @@ Test(faults, the_promises_hold_under_harsh_ones_and_every_path_is_reached)
     for (size_t i = 0; i < coverage_count() && coverage.runs >= 300; i++)
         cr_expect_gt(coverage_at(&coverage, i).count, 0, "%s", coverage_at(&coverage, i).name);
     cr_expect(coverage.counters[COUNTER_DEALS_CLEARED] || coverage.runs == 1);
+    cr_expect((coverage.counters[COUNTER_JOBS_FINISHED] &&
+               coverage.counters[COUNTER_REPLICAS_REPLACED]) ||
+              coverage.runs == 1);
 }
 
 Test(faults, mild_ones_restart_no_task_and_none_break_no_deal)

@@ -3,7 +3,7 @@
 
 #include "host/tenancy.h"
 
-struct vigil {
+struct awaiting {
     const spec_list *specs;
     bool only_looks;
     bool awaits_results;  /* of jobs; else a job need only be placed */
@@ -14,4 +14,4 @@ struct vigil {
 };
 
 /* The answer is no if the time is up, a service keeps failing, or an awaited job is cancelled. */
-bool vigil_keep(struct session *session, struct vigil *vigil, struct error *error);
+bool awaiting_run(struct session *session, struct awaiting *awaiting, struct error *error);

@@ -1,4 +1,4 @@
-#include "host/vigil.h"
+#include "host/awaiting.h"
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -17,7 +17,7 @@ struct watch {
     const wire_task_status *pending, *failing;
 };
 
-static bool has_arrived(const struct vigil *vigil, const wire_task_status *status)
+static bool has_arrived(const struct awaiting *awaiting, const wire_task_status *status)
 {
     if (status->result)
         return true;
@@ -25,19 +25,19 @@ static bool has_arrived(const struct vigil *vigil, const wire_task_status *statu
         return false;
     if (spec_is_replica(status->spec))
         return status->run && status->run->is_steady;
-    return !spec_is_job(status->spec) || !vigil->awaits_results;
+    return !spec_is_job(status->spec) || !awaiting->awaits_results;
 }
 
-static void take_stock(const struct vigil *vigil, struct watch *watch)
+static void take_stock(const struct awaiting *awaiting, struct watch *watch)
 {
     watch->pending_count = 0;
     watch->pending = watch->failing = NULL;
-    VEC_EACH(slot, &vigil->listing.tasks) {
+    VEC_EACH(slot, &awaiting->listing.tasks) {
         const wire_task_status *status = *slot;
         if (status->result)
             id_index_put(&watch->exit_codes, status->spec->task,
                          task_exit_code(status->result->end));
-        if (has_arrived(vigil, status))
+        if (has_arrived(awaiting, status))
             continue;
         watch->pending_count++;
         if (!watch->pending || *watch->pending->awaits)
@@ -52,7 +52,9 @@ static bool give_up(const wire_task_status *status, struct error *error)
     struct arena arena = {0};
     const char *reason = task_reason(&arena, status);
     const bool is_placed = status->standing == WIRE__STANDING__PLACED;
-    const char *lack = spec_is_job(status->spec) ? "has not ended" : "is not steady";
+    const char *lack = status->is_outdated ? "is not replaced" : "is not steady";
+    if (spec_is_job(status->spec))
+        lack = "has not ended";
     error_format(error, ERROR_ANSWER_IS_NO, "task %s %s%s%s. %s, until `colloc cancel`",
                  text_quoted(status->spec->name).text, is_placed ? lack : "is not placed",
                  reason ? ": " : " yet", reason ? reason : "",
@@ -61,25 +63,25 @@ static bool give_up(const wire_task_status *status, struct error *error)
     return false;
 }
 
-static bool poll_until_done(struct session *session, struct vigil *vigil, struct watch *watch,
+static bool poll_until_done(struct session *session, struct awaiting *awaiting, struct watch *watch,
                             struct error *error)
 {
     const struct task_filter filter = {&watch->ids, &watch->services};
     const uint64_t start_ms = clock_now_ms();
     uint64_t progress_ms = start_ms;
     for (size_t least_pending = SIZE_MAX;;) {
-        const bool has_answer = tenancy_list(session, &filter, &vigil->listing, error);
+        const bool has_answer = tenancy_list(session, &filter, &awaiting->listing, error);
         const uint64_t now_ms = clock_now_ms();
-        const bool is_late = vigil->limit_seconds
-                                 ? (double)(now_ms - start_ms) >= vigil->limit_seconds * 1000
+        const bool is_late = awaiting->limit_seconds
+                                 ? (double)(now_ms - start_ms) >= awaiting->limit_seconds * 1000
                                  : now_ms - progress_ms >= watch->patience_ms;
         /* An agent that comes back knows all that it knew. */
-        if (!has_answer && (is_late || vigil->only_looks))
+        if (!has_answer && (is_late || awaiting->only_looks))
             return false;
         if (!has_answer)
             continue;
-        take_stock(vigil, watch);
-        if (!watch->pending || vigil->only_looks)
+        take_stock(awaiting, watch);
+        if (!watch->pending || awaiting->only_looks)
             return true;
         if (watch->pending_count < least_pending)
             progress_ms = now_ms;
@@ -87,13 +89,13 @@ static bool poll_until_done(struct session *session, struct vigil *vigil, struct
         if (watch->failing || is_late)
             return give_up(watch->failing ? watch->failing : watch->pending, error);
         clock_sleep_ms(MIN(FIRST_POLL_MS + (now_ms - start_ms) / 20, LONGEST_POLL_MS) +
-                       vigil->listing.tasks.count / 20);
+                       awaiting->listing.tasks.count / 20);
     }
 }
 
-static bool read_results(struct vigil *vigil, const struct watch *watch, struct error *error)
+static bool read_results(struct awaiting *awaiting, const struct watch *watch, struct error *error)
 {
-    VEC_EACH(spec, vigil->specs) {
+    VEC_EACH(spec, awaiting->specs) {
         if (!spec_is_job(*spec))
             continue;
         const uint32_t code = id_index_get(&watch->exit_codes, (*spec)->task);
@@ -102,16 +104,16 @@ static bool read_results(struct vigil *vigil, const struct watch *watch, struct 
                              "job %s has no result: it was cancelled, or 1,000 others have ended "
                              "since",
                              text_quoted((*spec)->name).text);
-        if (!vigil->exit_code)
-            vigil->exit_code = (int)code;
+        if (!awaiting->exit_code)
+            awaiting->exit_code = (int)code;
     }
     return true;
 }
 
-bool vigil_keep(struct session *session, struct vigil *vigil, struct error *error)
+bool awaiting_run(struct session *session, struct awaiting *awaiting, struct error *error)
 {
     struct watch watch = {.patience_ms = PATIENCE_MS};
-    VEC_EACH(slot, vigil->specs) {
+    VEC_EACH(slot, awaiting->specs) {
         const wire_spec *spec = *slot;
         id_index_put(&watch.ids, spec->task, 0);
         if (!spec_is_replica(spec))
@@ -120,8 +122,8 @@ bool vigil_keep(struct session *session, struct vigil *vigil, struct error *erro
         watch.patience_ms = MAX(watch.patience_ms, (uint64_t)PATIENCE_MS + spec->settle_ms +
                                                        spec->work->stop_timeout_ms);
     }
-    const bool done = poll_until_done(session, vigil, &watch, error) &&
-                      (!vigil->awaits_results || read_results(vigil, &watch, error));
+    const bool done = poll_until_done(session, awaiting, &watch, error) &&
+                      (!awaiting->awaits_results || read_results(awaiting, &watch, error));
     id_index_free(&watch.ids);
     id_index_free(&watch.exit_codes);
     name_index_free(&watch.services);
