@@ -101,6 +101,9 @@ void runs_hear_condition(struct node *node, uint64_t copy, const wire_condition 
         run->since_ms = node->role.now_ms;
         run->is_steady = false;
     }
+    /* One that is adopted while it runs may have had its restarts over months. */
+    if (!before && now->phase == WIRE__PHASE__RUNNING)
+        run->restarts_when_steady = now->restarts;
     arena_free(&run->arena);
     run->condition = codec_copy(&run->arena, &now->base);
     runs_changed(node, holding->copy->tenant);

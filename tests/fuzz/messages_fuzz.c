@@ -231,6 +231,54 @@ static void seed_arrivals(struct arena *arena)
     draft_free(&draft);
 }
 
+/* A job and a service are submitted, the service is changed, and nodes tell of both. */
+static void seed_workloads(struct arena *arena)
+{
+    byte_span word = {3, (uint8_t *)"A=1"};
+    wire_work_file *file = WIRE(work_file, .name = "f", .mode = 0600, .content = word);
+    wire_spec *job =
+        WIRE(spec, .task = 8, .generation = 1, .name = "job", .n_demand_milli = 2,
+             .demand_milli = (int64_t[]){1000, 2000}, .pinned = true,
+             .work = WIRE(work, .kind = WIRE__WORK_KIND__JOB, .n_command = 1, .command = &word,
+                          .n_environment = 1, .environment = &word, .n_files = 1, .files = &file));
+    wire_spec *first = WIRE(spec, .task = 9, .name = "web", .service = "web", .replica = 1,
+                            .n_demand_milli = 2, .demand_milli = job->demand_milli,
+                            .work = WIRE(work, .n_command = 1, .command = &word, .port = 80));
+    wire_spec second = *first;
+    second.settle_ms = 10;
+    wire_run_end *end = WIRE(run_end, .cause = WIRE__END_CAUSE__LOST, .reason = "gone");
+    wire_run *run =
+        WIRE(run, .task = 9, .generation = 1, .failures = 3,
+             .condition = WIRE(condition, .phase = WIRE__PHASE__BACKING_OFF, .last_end = end));
+    wire_result *result = WIRE(result, .copy = 1, .task = 8, .generation = 1, .end = end);
+    const struct {
+        enum seat from, to;
+        const ProtobufCMessage *body;
+    } messages[] = {
+        {SEAT_SHOP, SEAT_SHOP,
+         &WIRE(want, .n_specs = 2, .specs = (wire_spec *[]){job, first})->base},
+        {SEAT_SHOP, SEAT_SHOP, &WIRE(want, .n_specs = 1, .specs = (wire_spec *[]){&second})->base},
+        {SEAT_ALPHA, SEAT_SHOP,
+         &WIRE(runs, .serial = UINT64_MAX, .n_runs = 1, .runs = &run, .n_results = 1,
+               .results = &result)
+              ->base},
+        {SEAT_SHOP, SEAT_BETA, &WIRE(collect, .n_copies = 1, .copies = &result->copy)->base},
+        {SEAT_SHOP, SEAT_GAMMA,
+         &WIRE(batch, .n_specs = 1, .specs = &job, .ticket = (UINT64_C(1) << 32) + 1)->base},
+        {SEAT_SHOP, SEAT_SHOP, &WIRE(ask_tasks, .only_with_port = true)->base},
+    };
+    script acts = {0};
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        add_act(&acts, ACT_SAY, messages[i].from, messages[i].to,
+                envelope_encode(arena, table_first_charter(), messages[i].body));
+        add_act(&acts, ACT_PLAY, i ? TURNS_AFTER : HONEST_TURNS, 0, (byte_span){0});
+    }
+    add_act(&acts, ACT_RESTART, SEAT_SHOP, 0, (byte_span){0});
+    add_act(&acts, ACT_PLAY, TURNS_AFTER, 0, (byte_span){0});
+    seed_write(acts.items, acts.count);
+    vec_free(&acts);
+}
+
 static void seed_news(struct arena *arena)
 {
     for (enum seat removed = 0; removed < (enum seat)PLAYER_COUNT; removed++) {
@@ -254,6 +302,7 @@ void seeds_make(void)
     seed_honest_messages(&arena);
     seed_requests(&arena);
     seed_arrivals(&arena);
+    seed_workloads(&arena);
     seed_news(&arena);
     arena_free(&arena);
 }

@@ -51,6 +51,25 @@ static void post(struct table *table, enum seat from, const struct send *send)
                      (struct parcel){from, to, bytes_copy(&table->arena, send->payload)});
 }
 
+static void step(struct table *table, enum seat seat, struct event event);
+
+/* A service runs, and a job ends, at once. */
+static void obey(struct table *table, enum seat seat, const struct workload_order *order)
+{
+    const wire_copy *copy = order->copy;
+    if (order->kind == WORKLOAD_STOP)
+        step(table, seat, (struct event){EVENT_STOPPED, .copy = copy->id});
+    if (order->kind != WORKLOAD_START || !copy->spec->work)
+        return;
+    assert(!work_fault(copy->spec->work));
+    const wire_condition *ended =
+        WIRE(condition, .phase = WIRE__PHASE__ENDED, .last_end = WIRE(run_end, .exit_code = 3));
+    const wire_condition *running = WIRE(condition, .phase = WIRE__PHASE__RUNNING);
+    step(table, seat,
+         (struct event){EVENT_CONDITION, .copy = copy->id,
+                        .condition = spec_is_job(copy->spec) ? ended : running});
+}
+
 static void step(struct table *table, enum seat seat, struct event event)
 {
     event.now_ms = event.unix_ms = table->now_ms;
@@ -65,21 +84,22 @@ static void step(struct table *table, enum seat seat, struct event event)
     VEC_EACH(note, &effects->notes)
         assert(!strpbrk(*note, "\n\r\x1b"));
 
-    VEC(uint64_t) stopped = {0};
+    VEC(struct workload_order) orders = {0};
     VEC_EACH(order, &effects->workloads)
-        if (order->kind == WORKLOAD_STOP)
-            vec_push(&stopped, order->copy->id);
-    VEC_EACH(copy, &stopped)
-        step(table, seat, (struct event){EVENT_STOPPED, .copy = *copy});
-    vec_free(&stopped);
+        vec_push(&orders, (struct workload_order){order->kind,
+                                                  codec_copy(&table->arena, &order->copy->base)});
+    VEC_EACH(order, &orders)
+        obey(table, seat, order);
+    vec_free(&orders);
 }
 
 static struct role *role_for(enum seat seat, const struct role_setup *setup, struct error *error)
 {
     if (seat == SEAT_COORDINATOR)
         return coordinator_new(setup, error);
+    const char *const label = COMMANDS_LABEL;
     if (seat <= SEAT_GAMMA)
-        return node_new(setup, &(struct node_config){{100000, 100000}}, error);
+        return node_new(setup, &(struct node_config){{100000, 100000}, &label, 1}, error);
     struct agent_config config = {.lost_after_ms = DEFAULT_LOST_AFTER_MS};
     solver_named("dp", &config.solver);
     return agent_new(setup, &config, error);

@@ -46,16 +46,29 @@ static bool listen_in(void *context, const struct process *from, const struct se
     return envelope->body_case != scene->dropped;
 }
 
-void scene_open(struct scene *scene, const char *layout, uint64_t seed)
+static void open_pool(struct scene *scene, const char *layout, uint64_t seed, bool runs_commands)
 {
     *scene = (struct scene){0};
     read_layout(&scene->inventory, layout);
-    struct pool_terms terms = {rules_named("game"), {.lost_after_ms = LOST_AFTER_MS}, seed};
+    struct pool_terms terms = {rules_named("game"),
+                               {.lost_after_ms = LOST_AFTER_MS},
+                               seed,
+                               .runs_commands = runs_commands};
     solver_named("dp", &terms.agent.solver);
     struct error error;
     cr_assert(pool_open(&scene->pool, &scene->inventory, &terms, &error), "%s", error.message);
     scene->world = scene->pool.world;
     scene->world->tap = (struct tap){listen_in, scene};
+}
+
+void scene_open(struct scene *scene, const char *layout, uint64_t seed)
+{
+    open_pool(scene, layout, seed, false);
+}
+
+void scene_open_with_drivers(struct scene *scene, const char *layout, uint64_t seed)
+{
+    open_pool(scene, layout, seed, true);
 }
 
 void scene_close(struct scene *scene)

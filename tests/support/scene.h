@@ -16,6 +16,8 @@ struct scene {
  * arrive. Nodes have capacity 10 and price 1. Tasks count from zero, and task i is tenant i's.
  * Nothing is started. */
 void scene_open(struct scene *scene, const char *layout, uint64_t seed);
+/* The same, and every node but the first runs commands. */
+void scene_open_with_drivers(struct scene *scene, const char *layout, uint64_t seed);
 
 /* Fails the test if a promise was broken. */
 void scene_close(struct scene *scene);
