@@ -14,11 +14,16 @@ uint64_t clock_now_ms(void)
     return (uint64_t)(clock_now_seconds() * 1000);
 }
 
-uint64_t clock_unix_ms(void)
+uint64_t clock_unix_us(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec < 0 ? 0 : (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return now.tv_sec < 0 ? 0 : (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+uint64_t clock_unix_ms(void)
+{
+    return clock_unix_us() / 1000;
 }
 
 void clock_sleep_ms(uint64_t duration_ms)

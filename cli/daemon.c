@@ -4,12 +4,25 @@
 #include "host/config.h"
 #include "host/daemon.h"
 
+static bool halt_workloads(const char *config_path, struct error *error)
+{
+    size_t count = 0;
+    if (!daemon_halt_workloads(config_path, &count, error))
+        return false;
+    printf("Workloads stopped: %zu.\n", count);
+    return true;
+}
+
 bool daemon_command(struct command_line *line, wire_role role, struct error *error)
 {
     const char *option = NULL, *http_option = NULL;
     option_text(line, OPTION("config", "FILE", "its INI file (default: $COLLOC_CONFIG)"), &option);
     option_text(line, OPTION("http", "[HOST:]PORT", "serve HTTP here, whatever the file says"),
                 &http_option);
+    bool halts = false;
+    if (role == WIRE__ROLE__NODE)
+        option_switch(line, "stop-workloads", "stop what a stopped daemon left running, and exit",
+                      &halts);
     if (!options_parse(line, error))
         return false;
     struct http_settings http = {0};
@@ -17,5 +30,5 @@ bool daemon_command(struct command_line *line, wire_role role, struct error *err
     if (advice)
         return error_set(error, ERROR_INPUT, "--http: %s %s", text_quoted(http_option).text, advice);
     const char *path = config_locate(option, error);
-    return path && daemon_run(path, role, http.address, error);
+    return path && (halts ? halt_workloads(path, error) : daemon_run(path, role, http.address, error));
 }

@@ -13,6 +13,7 @@ struct config config_default(wire_role role)
 {
     struct config config = {.role = role,
                             .journal_limit = DEFAULT_JOURNAL_LIMIT,
+                            .driver = driver_config_default(),
                             .agent.lost_after_ms = DEFAULT_LOST_AFTER_MS};
     solver_named("dp", &config.agent.solver);
     return config;

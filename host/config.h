@@ -3,6 +3,7 @@
 
 #include "agent/agent.h"
 #include "host/http/settings.h"
+#include "host/workload/settings.h"
 #include "resource/node.h"
 
 enum { DEFAULT_JOURNAL_LIMIT = 10000 };
@@ -25,6 +26,7 @@ struct config {
     VEC(const char *) labels;
     enum node_state state;
     uint64_t journal_limit;
+    struct driver_config driver;
 
     struct agent_config agent;
     struct arena arena;

@@ -20,6 +20,7 @@ struct reader {
     struct config *config;
     bool has_role;
     unsigned key_lines[MAX_KEYS]; /* beside `keys`; zero until it is seen */
+    unsigned driver_key_lines[MAX_DRIVER_KEYS];
     uint64_t degree, max_depth;   /* kept apart, as they may come before the solver */
 };
 
@@ -77,6 +78,8 @@ static const char *read_label(struct reader *reader, const char *value)
 {
     if (!text_is_name(value))
         return "is not a label; use 1 to 253 bytes of UTF-8, with no control characters";
+    if (strcmp(value, COMMANDS_LABEL) == 0)
+        return "comes with a driver; write `driver = exec` or `driver = hook` instead";
     if (reader->config->labels.count == MAX_NODE_LABELS)
         return "is past the limit of 256 labels";
     vec_push(&reader->config->labels, value);
@@ -164,14 +167,25 @@ static const struct key {
 };
 _Static_assert(COUNT_OF(keys) <= MAX_KEYS, "a reader notes a line for each key");
 
+static bool heed(const char *key, const char *value, const char *advice, struct error *error)
+{
+    return !advice ||
+           error_set(error, ERROR_INPUT, "%s: %s %s", key, text_quoted(value).text, advice);
+}
+
+static bool note_line(unsigned *line, const char *key, const struct ini_entry *entry,
+                      struct error *error)
+{
+    if (*line)
+        return error_set(error, ERROR_INPUT, "%s is already set on line %u", key, *line);
+    *line = entry->line;
+    return true;
+}
+
 static bool read_value(struct reader *reader, const struct key *key, const char *value,
                        struct error *error)
 {
-    if (!value)
-        return false;
-    const char *advice = key->read(reader, value);
-    return !advice ||
-           error_set(error, ERROR_INPUT, "%s: %s %s", key->name, text_quoted(value).text, advice);
+    return value && heed(key->name, value, key->read(reader, value), error);
 }
 
 static bool read_setting(struct reader *reader, const struct key *key,
@@ -184,11 +198,18 @@ static bool read_setting(struct reader *reader, const struct key *key,
                 return false;
         return true;
     }
-    unsigned *line = &reader->key_lines[key - keys];
-    if (*line)
-        return error_set(error, ERROR_INPUT, "%s is already set on line %u", key->name, *line);
-    *line = entry->line;
-    return read_value(reader, key, ini_text(arena, entry->value, error), error);
+    return note_line(&reader->key_lines[key - keys], key->name, entry, error) &&
+           read_value(reader, key, ini_text(arena, entry->value, error), error);
+}
+
+static bool read_driver_setting(struct reader *reader, size_t key, const struct ini_entry *entry,
+                                struct error *error)
+{
+    struct config *config = reader->config;
+    const char *name = driver_key_at(key), *value = ini_text(&config->arena, entry->value, error);
+    return value && note_line(&reader->driver_key_lines[key], name, entry, error) &&
+           heed(name, value,
+                driver_config_set(&config->driver, key, value, config->path, &config->arena), error);
 }
 
 static bool read_role_entry(struct reader *reader, const struct ini_entry *entry,
@@ -202,6 +223,11 @@ static bool read_role_entry(struct reader *reader, const struct ini_entry *entry
         if (strcasecmp(entry->key, key->name) == 0)
             return read_setting(reader, key, entry, error);
         known = known ? arena_format(&config->arena, "%s, %s", known, key->name) : key->name;
+    }
+    for (size_t key = 0; config->role == WIRE__ROLE__NODE && driver_key_at(key); key++) {
+        if (strcasecmp(entry->key, driver_key_at(key)) == 0)
+            return read_driver_setting(reader, key, entry, error);
+        known = arena_format(&config->arena, "%s, %s", known, driver_key_at(key));
     }
     return error_set(error, ERROR_INPUT, "%s is not a key of [%s]; its keys are %s",
                      text_quoted(entry->key).text, config_section(config->role), known);
@@ -268,6 +294,9 @@ static bool check_whole(const struct reader *reader, struct error *error)
     if (config->role != WIRE__ROLE__NODE && config->capacity.count)
         return error_set(error, ERROR_INPUT, "%s:%u: only a node has a [capacity]", config->path,
                          config->capacity.items[0].line);
+    if (config->driver.kind != DRIVER_NONE && config->labels.count == MAX_NODE_LABELS)
+        return error_set(error, ERROR_INPUT, "%s: a node with a driver may have 255 labels",
+                         config->path);
     return true;
 }
 

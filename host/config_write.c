@@ -29,6 +29,7 @@ static void write_node(FILE *out, struct arena *arena, const struct config *conf
 {
     write_text(out, arena, "state", node_state_name(config->state));
     fprintf(out, "journal_limit = %" PRIu64 "\n", config->journal_limit);
+    driver_config_write(&config->driver, out, arena);
     VEC_EACH(label, &config->labels)
         write_text(out, arena, "labels", *label);
     fputs("\n[capacity]\n", out);

@@ -12,6 +12,7 @@
 #include "host/log.h"
 #include "host/loop.h"
 #include "host/member.h"
+#include "proto/spec.h"
 
 /* Any node may become the warden, and ZeroMQ takes memory at the start for each possible link. */
 enum { WARDEN_LINKS = 2048 };
@@ -21,6 +22,7 @@ struct daemon {
     struct node_config node;
     struct transport *transport;
     struct monitor *monitor;
+    struct workloads *workloads;
     int signal_fd;
 };
 
@@ -58,9 +60,30 @@ static bool open_member(struct daemon *daemon, const char *config_path, wire_rol
                         struct error *error)
 {
     struct member *member = &daemon->member;
-    return member_open(member, config_path, role, error) &&
-           (role != WIRE__ROLE__NODE ||
-            config_for_node(&member->config, member->charter, &daemon->node, error));
+    if (!member_open(member, config_path, role, error))
+        return false;
+    if (member->config.driver.kind != DRIVER_NONE)
+        vec_push(&member->config.labels, COMMANDS_LABEL);
+    return role != WIRE__ROLE__NODE ||
+           config_for_node(&member->config, member->charter, &daemon->node, error);
+}
+
+static bool open_workloads(struct daemon *daemon, struct error *error)
+{
+    const struct member *member = &daemon->member;
+    const struct config *config = &member->config;
+    if (config->role != WIRE__ROLE__NODE)
+        return true;
+    if (regime_suits(&config->driver, member->charter, error))
+        daemon->workloads =
+            workloads_new(&config->driver, config->database_path, member->identity.id, error);
+    if (!daemon->workloads) {
+        error_prefix(error, "%s", config->path);
+        return false;
+    }
+    if (config->driver.kind == DRIVER_EXEC && config->driver.isolation == ISOLATION_NONE)
+        log_line("isolation is off: tenants' commands have all the rights of this daemon");
+    return transport_stir_on(daemon->transport, workloads_fd(daemon->workloads), error);
 }
 
 static bool open_transport(struct daemon *daemon, int inherited_fd, struct error *error)
@@ -116,6 +139,7 @@ static bool serve(struct daemon *daemon, struct error *error)
                                      .store = member->store,
                                      .database_path = member->config.database_path,
                                      .transport = daemon->transport,
+                                     .workloads = daemon->workloads,
                                      .monitor = daemon->monitor};
     if (!loop_run(&setup, error))
         return false;
@@ -140,11 +164,24 @@ bool daemon_run(const char *config_path, wire_role role, const char *http_addres
     const bool done = address_inherit(&inherited_fd, error) && catch_signals(&daemon, error) &&
                       open_member(&daemon, config_path, role, error) &&
                       open_transport(&daemon, inherited_fd, error) &&
+                      open_workloads(&daemon, error) &&
                       open_monitor(&daemon, http_address, error) && serve(&daemon, error);
     monitor_destroy(&daemon.monitor);
     transport_destroy(&daemon.transport);
+    workloads_destroy(&daemon.workloads);
     member_close(&daemon.member);
     if (daemon.signal_fd >= 0)
         close(daemon.signal_fd);
+    return done;
+}
+
+/* Holding the database keeps a daemon from starting them again meanwhile. */
+bool daemon_halt_workloads(const char *config_path, size_t *count, struct error *error)
+{
+    struct member member = {0};
+    signal(SIGPIPE, SIG_IGN);
+    const bool done = member_open(&member, config_path, WIRE__ROLE__NODE, error) &&
+                      workloads_halt(member.config.database_path, true, count, error);
+    member_close(&member);
     return done;
 }

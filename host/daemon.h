@@ -8,3 +8,6 @@
  * that is not NULL takes the place of the config's. */
 bool daemon_run(const char *config_path, wire_role role, const char *http_address,
                 struct error *error);
+
+/* For a node whose daemon is stopped: stops its workloads too, and adds them to `count`. */
+bool daemon_halt_workloads(const char *config_path, size_t *count, struct error *error);

@@ -6,6 +6,7 @@
 #include "host/bulletin.h"
 #include "host/held.h"
 #include "host/log.h"
+#include "proto/envelope.h"
 
 /* A bound in time would shrink batches on a busy machine, just when long ones are needed. */
 enum { BATCH_MESSAGES = 256 };
@@ -22,17 +23,14 @@ struct loop {
     struct role *role;
     uint64_t tick_due_ms;
     struct held held;
-    VEC(uint64_t) stopped; /* copies whose end the role has yet to hear of */
 };
 
 static void carry_out(struct loop *loop, const struct effects *effects)
 {
     VEC_EACH(send, &effects->sends)
         transport_send(loop->setup.transport, send, role_address_of(loop->role, send->to.id));
-    /* The driver `none`: a task is only a reservation, with nothing to start or to wait for. */
     VEC_EACH(order, &effects->workloads)
-        if (order->kind == WORKLOAD_STOP)
-            vec_push(&loop->stopped, order->copy->id);
+        workloads_order(loop->setup.workloads, order, role_charter(loop->role));
     VEC_EACH(note, &effects->notes)
         log_line("%s", *note);
 }
@@ -47,6 +45,15 @@ static void follow_role(struct loop *loop)
     transport_limit_links(loop->setup.transport, dials_few ? NODE_LINKS : LINKS_TO_ALL);
 }
 
+static void send_log(struct loop *loop, struct peer tenant, const wire_ask_logs *ask)
+{
+    struct arena arena = {0};
+    const wire_logs *logs = workloads_read_log(loop->setup.workloads, tenant.id, ask, &arena);
+    const struct send send = {tenant, envelope_encode(&arena, role_charter(loop->role), &logs->base)};
+    transport_send(loop->setup.transport, &send, NULL);
+    arena_free(&arena);
+}
+
 static void step_with_lookup(struct loop *loop, struct event event, struct lookup lookup);
 
 static void step(struct loop *loop, struct event event)
@@ -59,6 +66,8 @@ static void step(struct loop *loop, struct event event)
         follow_role(loop);
     if (!held_take(&loop->held, effects))
         carry_out(loop, effects);
+    if (effects->asked_log && loop->setup.workloads)
+        send_log(loop, event.from, effects->asked_log);
     if (effects->lookup.kind)
         step_with_lookup(loop, event, effects->lookup);
 }
@@ -98,6 +107,8 @@ static bool make_role(struct loop *loop, bool writes_fail, struct error *error)
     randombytes_buf(&setup.seed, sizeof setup.seed);
     if (store_load(loop->setup.store, STORE_WITHOUT_JOURNAL, &saved, error))
         loop->role = loop->setup.make_role(&setup, loop->setup.context, error);
+    if (loop->role && loop->setup.workloads)
+        workloads_begin(loop->setup.workloads, &saved);
     records_free(&saved);
     if (!loop->role)
         return false;
@@ -113,7 +124,6 @@ static bool remake_role(struct loop *loop, struct error *error)
     memcpy(counters, role_counters(loop->role), sizeof counters);
     role_destroy(&loop->role);
     held_clear(&loop->held);
-    loop->stopped.count = 0;
     clock_sleep_ms(REST_AFTER_FAILED_WRITE_MS);
     if (!make_role(loop, true, error))
         return false;
@@ -140,6 +150,11 @@ static bool commit(struct loop *loop, struct error *error)
     return true;
 }
 
+static void hear_workload(void *loop, struct event event)
+{
+    step(loop, event);
+}
+
 static void run_batch(struct loop *loop)
 {
     struct event event = {EVENT_MESSAGE};
@@ -149,18 +164,17 @@ static void run_batch(struct loop *loop)
         step(loop, event);
     if (clock_now_ms() >= loop->tick_due_ms)
         step(loop, (struct event){EVENT_TICK});
-    /* A step may add to the list. */
-    for (size_t i = 0; i < loop->stopped.count; i++)
-        step(loop, (struct event){EVENT_STOPPED, .copy = loop->stopped.items[i]});
-    loop->stopped.count = 0;
+    if (loop->setup.workloads)
+        workloads_tend(loop->setup.workloads, hear_workload, loop);
 }
 
 static uint64_t idle_ms(const struct loop *loop)
 {
     const uint64_t now_ms = clock_now_ms();
-    if (loop->stopped.count || loop->held.write.count || now_ms >= loop->tick_due_ms)
-        return 0;
-    return loop->tick_due_ms - now_ms;
+    uint64_t due_ms = loop->tick_due_ms;
+    if (loop->setup.workloads)
+        due_ms = MIN(due_ms, workloads_due_ms(loop->setup.workloads));
+    return loop->held.write.count || now_ms >= due_ms ? 0 : due_ms - now_ms;
 }
 
 bool loop_run(const struct loop_setup *setup, struct error *error)
@@ -177,6 +191,5 @@ bool loop_run(const struct loop_setup *setup, struct error *error)
     }
     role_destroy(&loop.role);
     held_free(&loop.held);
-    vec_free(&loop.stopped);
     return is_sound;
 }

@@ -7,6 +7,7 @@
 #include "host/monitor.h"
 #include "host/store.h"
 #include "host/transport.h"
+#include "host/workload/workloads.h"
 
 /* node_new, agent_new or coordinator_new, with the rest of its arguments in `context`. */
 typedef struct role *role_maker(const struct role_setup *setup, const void *context,
@@ -20,6 +21,7 @@ struct loop_setup {
     struct store *store;
     const char *database_path; /* to keep a bulletin beside, or NULL */
     struct transport *transport;
+    struct workloads *workloads; /* a node's; else NULL */
     struct monitor *monitor; /* or NULL */
 };
 

@@ -29,9 +29,10 @@ static int descriptor_of(void *socket)
     return fd;
 }
 
-static bool watch(struct poller *poller, int fd, struct channel *channel)
+/* The owner is a channel, NULL for a descriptor that wakes, or the poller for one that stirs. */
+static bool watch(struct poller *poller, int fd, void *owner)
 {
-    struct epoll_event event = {EPOLLIN, {.ptr = channel}};
+    struct epoll_event event = {EPOLLIN, {.ptr = owner}};
     return epoll_ctl(poller->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0;
 }
 
@@ -62,6 +63,11 @@ bool poller_wake_on(struct poller *poller, int fd)
     return watch(poller, fd, NULL);
 }
 
+bool poller_stir_on(struct poller *poller, int fd)
+{
+    return watch(poller, fd, poller);
+}
+
 bool poller_wait(struct poller *poller, uint64_t timeout_ms)
 {
     struct epoll_event events[EVENTS_PER_WAIT];
@@ -69,10 +75,10 @@ bool poller_wait(struct poller *poller, uint64_t timeout_ms)
     const int count = epoll_wait(poller->epoll_fd, events, EVENTS_PER_WAIT, wait_ms);
     bool is_woken = false;
     for (int i = 0; i < count; i++) {
-        if (events[i].data.ptr)
-            poller_enqueue(poller, events[i].data.ptr);
-        else
+        if (!events[i].data.ptr)
             is_woken = true;
+        else if (events[i].data.ptr != poller)
+            poller_enqueue(poller, events[i].data.ptr);
     }
     return is_woken;
 }

@@ -32,6 +32,9 @@ void poller_remove(struct poller *poller, struct channel *channel);
 /* A plain descriptor that ends a wait by being readable. */
 bool poller_wake_on(struct poller *poller, int fd);
 
+/* The same, but the wait does not tell of it. */
+bool poller_stir_on(struct poller *poller, int fd);
+
 /* Does not sleep while a channel is queued. True if a plain descriptor is readable. */
 bool poller_wait(struct poller *poller, uint64_t timeout_ms);
 

@@ -293,6 +293,11 @@ bool transport_wake_on(struct transport *transport, int fd, struct error *error)
     return poller_wake_on(&transport->poller, fd) || error_set_errno(error, "cannot wait");
 }
 
+bool transport_stir_on(struct transport *transport, int fd, struct error *error)
+{
+    return poller_stir_on(&transport->poller, fd) || error_set_errno(error, "cannot wait");
+}
+
 void transport_limit_links(struct transport *transport, size_t limit)
 {
     transport->link_limit = MIN(limit, transport->max_links);

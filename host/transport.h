@@ -39,6 +39,8 @@ bool transport_receive(struct transport *transport, struct peer *from, byte_span
  * readable. */
 bool transport_wait(struct transport *transport, uint64_t timeout_ms);
 bool transport_wake_on(struct transport *transport, int fd, struct error *error);
+/* This one ends the sleep too, but not with true. */
+bool transport_stir_on(struct transport *transport, int fd, struct error *error);
 
 /* How many connections it has dialled in all. */
 uint64_t transport_dials(const struct transport *transport);

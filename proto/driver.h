@@ -64,6 +64,7 @@ struct effects {
     bool charter_changed;
     uint64_t wait_ms; /* it wants a tick after this long, unless a later step says otherwise */
     struct lookup lookup;
+    const wire_ask_logs *asked_log; /* by the message's sender; only a driver can answer */
 };
 
 /* What every role is made from. All of it is borrowed for the call only. */

@@ -197,6 +197,8 @@ static void receive(struct role *role, struct peer from, byte_span payload)
     } else if (letter.envelope->body_case == WIRE__ENVELOPE__BODY_ASK_CLOCK) {
         SEND(role, from, clock, .round = letter.envelope->ask_clock->round,
              .unix_ms = role->unix_ms);
+    } else if (letter.envelope->body_case == WIRE__ENVELOPE__BODY_ASK_LOGS) {
+        role->effects.asked_log = letter.envelope->ask_logs;
     } else if (!role->has_started) {
         if (role->kind->receive_unwell && role_is_enrolled(role))
             role->kind->receive_unwell(role, &letter);
@@ -234,6 +236,7 @@ static void begin_step(struct role *role, uint64_t driver_ms)
     role->effects.sends.count = role->effects.workloads.count = role->effects.notes.count = 0;
     role->effects.charter_changed = false;
     role->effects.lookup = (struct lookup){0};
+    role->effects.asked_log = NULL;
     arena_reset(&role->scratch);
 }
 

@@ -1,0 +1,180 @@
+/* colloc logs */
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/pool.h"
+#include "cli/terminal.h"
+#include "formats/document.h"
+#include "formats/tame.h"
+#include "host/log_search.h"
+
+/* Following asks every node, so a large pool is asked less often. */
+enum { FOLLOW_MS = 200, FOLLOW_MS_PER_NODE = 2 };
+
+struct reading {
+    const char *task;
+    uint64_t tail;
+    bool follows, has_timestamps, is_raw;
+
+    const char *open_line; /* the node on which a line was last left without its end */
+    size_t silent_count;
+    struct arena scratch;
+};
+
+static bool is_note(const struct log_line *line)
+{
+    return line->stream != LOG_OUTPUT && line->stream != LOG_ERRORS;
+}
+
+static const char *time_text(uint64_t unix_us, struct arena *arena)
+{
+    struct tm parts = {0};
+    char text[32] = "";
+    gmtime_r(&(time_t){(time_t)(unix_us / 1000000)}, &parts);
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
+    return arena_format(arena, "%s.%06uZ", text, (unsigned)(unix_us % 1000000));
+}
+
+static void print_line(struct reading *reading, const struct found_line *found)
+{
+    const struct log_line *line = &found->line;
+    const char *text = tame_text(line->text, line->length, &reading->scratch);
+    const char *time = reading->has_timestamps ? time_text(line->unix_us, &reading->scratch) : "";
+    if (reading->open_line && (is_note(line) || reading->open_line != found->node) && !reading->is_raw) {
+        putchar('\n');
+        reading->open_line = NULL;
+    }
+    if (is_note(line)) {
+        fflush(stdout);
+        fprintf(stderr, "%s%s[%s on %s: %s]\n", time, *time ? " " : "", reading->task, found->node, text);
+        return;
+    }
+    if (*time && !reading->open_line)
+        printf("%s %s ", time, found->node);
+    if (reading->is_raw)
+        fwrite(line->text, 1, line->length, stdout);
+    else
+        fputs(text, stdout);
+    if (!line->is_partial)
+        putchar('\n');
+    reading->open_line = line->is_partial ? found->node : NULL;
+}
+
+static json_t *describe_line(struct reading *reading, const struct found_line *found)
+{
+    const struct log_line *line = &found->line;
+    const char *stream = is_note(line) ? "note" : line->stream == LOG_OUTPUT ? "stdout" : "stderr";
+    return alloc_require(json_pack("{sssssssssb}", "time", time_text(line->unix_us, &reading->scratch),
+                                   "node", found->node, "stream", stream, "text",
+                                   tame_text(line->text, line->length, &reading->scratch), "partial", line->is_partial));
+}
+
+/* A line goes into `list` if there is one. */
+static void show(struct reading *reading, const struct log_search *search, size_t first, bool as_json, json_t *list)
+{
+    for (size_t i = first; i < search->lines.count; i++) {
+        const struct found_line *found = &search->lines.items[i];
+        if (list) {
+            document_append(list, describe_line(reading, found));
+        } else if (as_json) {
+            json_t *object = describe_line(reading, found);
+            json_dumpf(object, stdout, JSON_COMPACT);
+            putchar('\n');
+            json_decref(object);
+        } else {
+            print_line(reading, found);
+        }
+        arena_reset(&reading->scratch);
+    }
+    fflush(stdout);
+}
+
+static size_t start_of_tail(const struct log_search *search, uint64_t tail)
+{
+    size_t first = search->lines.count;
+    while (first > 0 && tail > 0)
+        tail -= !is_note(&search->lines.items[--first].line);
+    return first;
+}
+
+/* Says so whenever there are more of them. */
+static json_t *note_silent_nodes(struct reading *reading, const struct log_search *search)
+{
+    json_t *names = alloc_require(json_array());
+    const char *text = "";
+    VEC_EACH(source, &search->sources) {
+        if (!source->is_silent)
+            continue;
+        document_append(names, json_string(source->name));
+        text = arena_format(&reading->scratch, "%s%s%s", text, *text ? ", " : "", source->name);
+    }
+    if (json_array_size(names) > reading->silent_count)
+        terminal_note(arena_format(&reading->scratch, "silent, and may have some of this log: %s", text));
+    reading->silent_count = json_array_size(names);
+    return names;
+}
+
+static bool has_job_ended(const struct log_search *search)
+{
+    return search->lines.count && vec_last(&search->lines)->line.stream == LOG_LAST_NOTE;
+}
+
+static void follow(struct reading *reading, struct log_search *search, bool as_json)
+{
+    terminal_catch_interrupts();
+    if (!search->has_found_log)
+        terminal_note("no node has a log of that name yet; waiting for one");
+    while (!has_job_ended(search) && !terminal_interrupted() && !ferror(stdout)) {
+        clock_sleep_ms(FOLLOW_MS + FOLLOW_MS_PER_NODE * search->sources.count);
+        log_search_round(search);
+        json_decref(note_silent_nodes(reading, search));
+        show(reading, search, 0, as_json, NULL);
+    }
+}
+
+static bool read_log(struct pool_command *command, void *context, struct error *error)
+{
+    struct reading *reading = context;
+    if (!session_require_role(&command->session, WIRE__ROLE__TENANT, "read its tasks' logs", error))
+        return false;
+    struct log_search search = {&command->session, reading->task};
+    log_search_round(&search);
+    json_t *list = command->as_json && !reading->follows ? alloc_require(json_array()) : NULL;
+    document_set(command->document, "task", json_string(reading->task));
+    document_set(command->document, "silent", note_silent_nodes(reading, &search));
+    show(reading, &search, start_of_tail(&search, reading->tail), command->as_json, list);
+    if (list) {
+        document_set(command->document, "lines", list);
+        pool_print(command, NULL);
+    }
+    if (reading->follows)
+        follow(reading, &search, command->as_json);
+    const bool done = search.has_found_log || reading->follows ||
+        error_set(error, ERROR_ANSWER_IS_NO,
+                  "no node that answers has a log of %s: it has not started, runs no command, or "
+                  "left too long ago. `colloc status` lists your tasks' names", text_quoted(reading->task).text);
+    log_search_free(&search);
+    arena_free(&reading->scratch);
+    return done;
+}
+
+bool command_logs(struct command_line *line, struct error *error)
+{
+    struct pool_command command = {0};
+    struct reading reading = {.tail = UINT64_MAX};
+    option_operand(line, "NAME", &reading.task);
+    option_switch(line, "follow", "go on, across moves, until a job ends or Ctrl-C", &reading.follows);
+    option_count(line, OPTION("tail", "N", "begin with the last N lines"), 0, UINT32_MAX, &reading.tail);
+    option_switch(line, "timestamps", "put the time and the node before each line", &reading.has_timestamps);
+    option_switch(line, "raw", "pass every byte on, terminal escapes too", &reading.is_raw);
+    pool_add_options(line, &command);
+    if (!options_parse(line, error))
+        return false;
+    if (!text_is_name(reading.task))
+        return error_set(error, ERROR_INPUT, "%s cannot be the name of a task", text_quoted(reading.task).text);
+    if (reading.is_raw && command.as_json)
+        return error_set(error, ERROR_INPUT, "--raw: JSON holds only text; leave out one of the two");
+    return pool_run(&command, read_log, &reading, error);
+}
