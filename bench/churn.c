@@ -41,7 +41,8 @@ static struct usage usage_of(pid_t pid)
     return usage;
 }
 
-#define AS_TENANT(yard, error, command, ...) YARD_RUN(yard, error, command, "--config", (yard)->tenant, __VA_ARGS__)
+#define AS_TENANT(yard, error, command, ...)                                                       \
+    YARD_RUN(yard, error, command, "--config", (yard)->tenant, __VA_ARGS__)
 #define SMALL "--cpu", "0.5", "--memory", "64Mi"
 
 static bool play_round(struct yard *yard, unsigned round, struct error *error)
@@ -51,9 +52,11 @@ static bool play_round(struct yard *yard, unsigned round, struct error *error)
     snprintf(service, sizeof service, "service-%u", round);
     snprintf(oldest, sizeof oldest, "service-%u", round - SERVICES);
     snprintf(node, sizeof node, "node-%u", 1 + round / ROUNDS_PER_DRAIN % YARD_NODES);
-    return AS_TENANT(yard, error, "submit", "--name", job, "--kind", "job", SMALL, "--wait", "--", "echo", job) &&
+    return AS_TENANT(yard, error, "submit", "--name", job, "--kind", "job", SMALL, "--wait", "--",
+                     "echo", job) &&
            AS_TENANT(yard, error, "logs", job, "--json") &&
-           AS_TENANT(yard, error, "submit", "--name", service, SMALL, "--no-wait", "--", "sleep", "3600") &&
+           AS_TENANT(yard, error, "submit", "--name", service, SMALL, "--no-wait", "--", "sleep",
+                     "3600") &&
            (round < SERVICES || AS_TENANT(yard, error, "cancel", oldest)) &&
            (round % ROUNDS_PER_DRAIN != 0 ||
             (YARD_RUN(yard, error, "drain", "--config", yard->admin, node) &&
@@ -70,15 +73,19 @@ static bool judge(const struct crew *crew, struct usage quarters[4][DAEMONS], st
         printf("%-12s", crew->hands.items[d].name);
         for (size_t q = 0; q < 4; q++)
             printf(" %7ld/%-3ld", quarters[q][d].memory_kib / count, quarters[q][d].files / count);
-        const bool grows = quarters[3][d].memory_kib > quarters[2][d].memory_kib + SLACK_KIB * count ||
-                           quarters[3][d].files > quarters[2][d].files + SLACK_FILES * count;
+        const bool grows =
+            quarters[3][d].memory_kib > quarters[2][d].memory_kib + SLACK_KIB * count ||
+            quarters[3][d].files > quarters[2][d].files + SLACK_FILES * count;
         puts(grows ? " GROWS" : " flat");
         is_flat &= !grows;
     }
-    return is_flat || error_set(error, ERROR_ANSWER_IS_NO, "a daemon grows by over %d KiB or %d files a quarter", SLACK_KIB, SLACK_FILES);
+    return is_flat ||
+           error_set(error, ERROR_ANSWER_IS_NO,
+                     "a daemon grows by over %d KiB or %d files a quarter", SLACK_KIB, SLACK_FILES);
 }
 
-static bool churn(struct yard *yard, double length_seconds, double pause_seconds, struct error *error)
+static bool churn(struct yard *yard, double length_seconds, double pause_seconds,
+                  struct error *error)
 {
     struct crew *crew = &yard->stage.crew;
     struct usage quarters[4][DAEMONS] = {0};
@@ -112,13 +119,15 @@ static bool churn(struct yard *yard, double length_seconds, double pause_seconds
 int main(int argc, char **argv)
 {
     double length_seconds, pause_seconds = 1;
-    if (argc < 3 || argc > 4 || !duration_parse(argv[2], &length_seconds) || (argc == 4 && !duration_parse(argv[3], &pause_seconds))) {
+    if (argc < 3 || argc > 4 || !duration_parse(argv[2], &length_seconds) ||
+        (argc == 4 && !duration_parse(argv[3], &pause_seconds))) {
         fputs("usage: churn PATH_OF_COLLOC LENGTH [PAUSE], with times like 1h and 500ms\n", stderr);
         return ERROR_INPUT;
     }
     struct yard yard;
     struct error error = {0};
-    const bool done = yard_open(&yard, argv[1], &error) && churn(&yard, length_seconds, pause_seconds, &error);
+    const bool done =
+        yard_open(&yard, argv[1], &error) && churn(&yard, length_seconds, pause_seconds, &error);
     yard_close(&yard);
     fflush(stdout);
     if (!done)

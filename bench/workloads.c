@@ -16,7 +16,13 @@
 #include "base/files.h"
 #include "bench/parts/yard.h"
 
-enum { TRIALS = 41, PATIENCE_MS = 20000, REST_MS = 100, START_TARGET_MS = 100, MOVE_TARGET_MS = 500 };
+enum {
+    TRIALS = 41,
+    PATIENCE_MS = 20000,
+    REST_MS = 100,
+    START_TARGET_MS = 100,
+    MOVE_TARGET_MS = 500
+};
 
 struct bench {
     struct yard yard;
@@ -42,7 +48,8 @@ static int serve(const char *port)
     const struct sockaddr_in address = loopback((uint16_t)strtol(port, NULL, 10));
     const char *node = getenv("COLLOC_NODE");
     const int fd = socket(AF_INET, SOCK_STREAM, 0);
-    if (connect(fd, (const struct sockaddr *)&address, sizeof address) != 0 || dprintf(fd, "%s", node ? node : "-") < 0)
+    if (connect(fd, (const struct sockaddr *)&address, sizeof address) != 0 ||
+        dprintf(fd, "%s", node ? node : "-") < 0)
         return ERROR_RUNTIME;
     return pause();
 }
@@ -63,7 +70,8 @@ static bool await_life(const struct bench *bench, struct life *life, struct erro
     if (!await_readable(bench->listener, error))
         return false;
     *life = (struct life){accept4(bench->listener, NULL, NULL, SOCK_CLOEXEC), now_ms()};
-    return read(life->fd, life->node, sizeof life->node - 1) > 0 || error_set_errno(error, "cannot hear the service");
+    return read(life->fd, life->node, sizeof life->node - 1) > 0 ||
+           error_set_errno(error, "cannot hear the service");
 }
 
 static bool await_death(const struct life *life, struct error *error)
@@ -77,8 +85,10 @@ static bool prepare(struct bench *bench, struct error *error)
 {
     struct sockaddr_in address = loopback(0);
     bench->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (bind(bench->listener, (struct sockaddr *)&address, sizeof address) != 0 || listen(bench->listener, 1) != 0 ||
-        getsockname(bench->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
+    if (bind(bench->listener, (struct sockaddr *)&address, sizeof address) != 0 ||
+        listen(bench->listener, 1) != 0 ||
+        getsockname(bench->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) !=
+            0)
         return error_set_errno(error, "cannot listen");
     snprintf(bench->port, sizeof bench->port, "%u", ntohs(address.sin_port));
 
@@ -94,7 +104,8 @@ static bool time_direct_start(struct bench *bench, double *taken_ms, struct erro
 {
     struct life life = {0};
     const double start_ms = now_ms();
-    const pid_t pid = yard_spawn(bench->service, (const char *const[]){"--serve", bench->port, NULL});
+    const pid_t pid =
+        yard_spawn(bench->service, (const char *const[]){"--serve", bench->port, NULL});
     if (pid < 0)
         return error_set_errno(error, "cannot start the service");
     const bool done = await_life(bench, &life, error);
@@ -104,11 +115,13 @@ static bool time_direct_start(struct bench *bench, double *taken_ms, struct erro
     return done && await_death(&life, error);
 }
 
-static bool time_submit(struct bench *bench, struct life *life, double *taken_ms, struct error *error)
+static bool time_submit(struct bench *bench, struct life *life, double *taken_ms,
+                        struct error *error)
 {
     const double start_ms = now_ms();
-    const pid_t pid = YARD_START(&bench->yard, "submit", "--config", bench->yard.tenant, "--no-wait", "--name", "web",
-                                 "--cpu", "1", "--memory", "256Mi", "--", bench->service, "--serve", bench->port);
+    const pid_t pid = YARD_START(&bench->yard, "submit", "--config", bench->yard.tenant,
+                                 "--no-wait", "--name", "web", "--cpu", "1", "--memory", "256Mi",
+                                 "--", bench->service, "--serve", bench->port);
     const bool done = await_life(bench, life, error);
     *taken_ms = life->since_ms - start_ms;
     return yard_await(pid, "submit", error) && done;
@@ -123,8 +136,10 @@ static bool time_move(struct bench *bench, struct life *life, double *taken_ms, 
     done = done && await_life(bench, life, error);
     *taken_ms = life->since_ms - down_ms;
     return yard_await(pid, "drain", error) && done &&
-           (strcmp(old.node, life->node) != 0 || error_set(error, ERROR_RUNTIME, "it did not move")) &&
-           YARD_RUN(&bench->yard, error, "drain", "--config", bench->yard.admin, "--undo", old.node);
+           (strcmp(old.node, life->node) != 0 ||
+            error_set(error, ERROR_RUNTIME, "it did not move")) &&
+           YARD_RUN(&bench->yard, error, "drain", "--config", bench->yard.admin, "--undo",
+                    old.node);
 }
 
 static int by_size(const void *first, const void *second)
@@ -137,7 +152,8 @@ static int by_size(const void *first, const void *second)
 static void print_row(const char *label, double *times_ms)
 {
     qsort(times_ms, TRIALS, sizeof *times_ms, by_size);
-    printf("%-36s %7.1f %7.1f %7.1f\n", label, times_ms[TRIALS / 2], times_ms[TRIALS * 9 / 10], times_ms[TRIALS - 1]);
+    printf("%-36s %7.1f %7.1f %7.1f\n", label, times_ms[TRIALS / 2], times_ms[TRIALS * 9 / 10],
+           times_ms[TRIALS - 1]);
 }
 
 static bool measure(struct bench *bench, struct error *error)
@@ -146,19 +162,23 @@ static bool measure(struct bench *bench, struct error *error)
     for (size_t i = 0; i < TRIALS; i++) {
         struct life life = {0};
         clock_sleep_ms(REST_MS);
-        if (!time_direct_start(bench, &direct_ms[i], error) || !time_submit(bench, &life, &submit_ms[i], error) ||
+        if (!time_direct_start(bench, &direct_ms[i], error) ||
+            !time_submit(bench, &life, &submit_ms[i], error) ||
             !time_move(bench, &life, &move_ms[i], error) ||
-            !YARD_RUN(&bench->yard, error, "cancel", "--config", bench->yard.tenant, "web") || !await_death(&life, error))
+            !YARD_RUN(&bench->yard, error, "cancel", "--config", bench->yard.tenant, "web") ||
+            !await_death(&life, error))
             return false;
     }
-    printf("%d trials, isolation %s; in ms:\n%-36s %7s %7s %7s\n", TRIALS, bench->yard.is_isolated ? "full" : "none", "", "median", "90%", "worst");
+    printf("%d trials, isolation %s; in ms:\n%-36s %7s %7s %7s\n", TRIALS,
+           bench->yard.is_isolated ? "full" : "none", "", "median", "90%", "worst");
     print_row("the service's own start-up", direct_ms);
     print_row("submit to running", submit_ms);
     print_row("down in a move, with its start-up", move_ms);
     const bool is_quick = submit_ms[TRIALS / 2] <= START_TARGET_MS;
     const bool is_brief = move_ms[TRIALS - 1] - direct_ms[TRIALS / 2] < MOVE_TARGET_MS;
-    printf("A median start within %d ms: %s. Every move under %d ms beyond the start-up: %s.\n", START_TARGET_MS,
-           is_quick ? "met" : "MISSED", MOVE_TARGET_MS, is_brief ? "met" : "MISSED");
+    printf("A median start within %d ms: %s. Every move under %d ms beyond the start-up: %s.\n",
+           START_TARGET_MS, is_quick ? "met" : "MISSED", MOVE_TARGET_MS,
+           is_brief ? "met" : "MISSED");
     return (is_quick && is_brief) || error_set(error, ERROR_ANSWER_IS_NO, "a target is missed");
 }
 
@@ -172,7 +192,8 @@ int main(int argc, char **argv)
     }
     struct bench bench = {0};
     struct error error = {0};
-    const bool done = yard_open(&bench.yard, argv[1], &error) && prepare(&bench, &error) && measure(&bench, &error);
+    const bool done = yard_open(&bench.yard, argv[1], &error) && prepare(&bench, &error) &&
+                      measure(&bench, &error);
     yard_close(&bench.yard);
     if (!done)
         fprintf(stderr, "%s\n", error.message);

@@ -28,7 +28,9 @@ bool daemon_command(struct command_line *line, wire_role role, struct error *err
     struct http_settings http = {0};
     const char *advice = http_option ? http_set_address(&http, http_option, &line->arena) : NULL;
     if (advice)
-        return error_set(error, ERROR_INPUT, "--http: %s %s", text_quoted(http_option).text, advice);
+        return error_set(error, ERROR_INPUT, "--http: %s %s", text_quoted(http_option).text,
+                         advice);
     const char *path = config_locate(option, error);
-    return path && (halts ? halt_workloads(path, error) : daemon_run(path, role, http.address, error));
+    return path &&
+           (halts ? halt_workloads(path, error) : daemon_run(path, role, http.address, error));
 }

@@ -42,13 +42,15 @@ static void print_line(struct reading *reading, const struct found_line *found)
     const struct log_line *line = &found->line;
     const char *text = tame_text(line->text, line->length, &reading->scratch);
     const char *time = reading->has_timestamps ? time_text(line->unix_us, &reading->scratch) : "";
-    if (reading->open_line && (is_note(line) || reading->open_line != found->node) && !reading->is_raw) {
+    if (reading->open_line && (is_note(line) || reading->open_line != found->node) &&
+        !reading->is_raw) {
         putchar('\n');
         reading->open_line = NULL;
     }
     if (is_note(line)) {
         fflush(stdout);
-        fprintf(stderr, "%s%s[%s on %s: %s]\n", time, *time ? " " : "", reading->task, found->node, text);
+        fprintf(stderr, "%s%s[%s on %s: %s]\n", time, *time ? " " : "", reading->task, found->node,
+                text);
         return;
     }
     if (*time && !reading->open_line)
@@ -66,13 +68,15 @@ static json_t *describe_line(struct reading *reading, const struct found_line *f
 {
     const struct log_line *line = &found->line;
     const char *stream = is_note(line) ? "note" : line->stream == LOG_OUTPUT ? "stdout" : "stderr";
-    return alloc_require(json_pack("{sssssssssb}", "time", time_text(line->unix_us, &reading->scratch),
-                                   "node", found->node, "stream", stream, "text",
-                                   tame_text(line->text, line->length, &reading->scratch), "partial", line->is_partial));
+    return alloc_require(json_pack(
+        "{sssssssssb}", "time", time_text(line->unix_us, &reading->scratch), "node", found->node,
+        "stream", stream, "text", tame_text(line->text, line->length, &reading->scratch), "partial",
+        line->is_partial));
 }
 
 /* A line goes into `list` if there is one. */
-static void show(struct reading *reading, const struct log_search *search, size_t first, bool as_json, json_t *list)
+static void show(struct reading *reading, const struct log_search *search, size_t first,
+                 bool as_json, json_t *list)
 {
     for (size_t i = first; i < search->lines.count; i++) {
         const struct found_line *found = &search->lines.items[i];
@@ -111,7 +115,8 @@ static json_t *note_silent_nodes(struct reading *reading, const struct log_searc
         text = arena_format(&reading->scratch, "%s%s%s", text, *text ? ", " : "", source->name);
     }
     if (json_array_size(names) > reading->silent_count)
-        terminal_note(arena_format(&reading->scratch, "silent, and may have some of this log: %s", text));
+        terminal_note(
+            arena_format(&reading->scratch, "silent, and may have some of this log: %s", text));
     reading->silent_count = json_array_size(names);
     return names;
 }
@@ -151,10 +156,12 @@ static bool read_log(struct pool_command *command, void *context, struct error *
     }
     if (reading->follows)
         follow(reading, &search, command->as_json);
-    const bool done = search.has_found_log || reading->follows ||
+    const bool done =
+        search.has_found_log || reading->follows ||
         error_set(error, ERROR_ANSWER_IS_NO,
                   "no node that answers has a log of %s: it has not started, runs no command, or "
-                  "left too long ago. `colloc status` lists your tasks' names", text_quoted(reading->task).text);
+                  "left too long ago. `colloc status` lists your tasks' names",
+                  text_quoted(reading->task).text);
     log_search_free(&search);
     arena_free(&reading->scratch);
     return done;
@@ -165,16 +172,21 @@ bool command_logs(struct command_line *line, struct error *error)
     struct pool_command command = {0};
     struct reading reading = {.tail = UINT64_MAX};
     option_operand(line, "NAME", &reading.task);
-    option_switch(line, "follow", "go on, across moves, until a job ends or Ctrl-C", &reading.follows);
-    option_count(line, OPTION("tail", "N", "begin with the last N lines"), 0, UINT32_MAX, &reading.tail);
-    option_switch(line, "timestamps", "put the time and the node before each line", &reading.has_timestamps);
+    option_switch(line, "follow", "go on, across moves, until a job ends or Ctrl-C",
+                  &reading.follows);
+    option_count(line, OPTION("tail", "N", "begin with the last N lines"), 0, UINT32_MAX,
+                 &reading.tail);
+    option_switch(line, "timestamps", "put the time and the node before each line",
+                  &reading.has_timestamps);
     option_switch(line, "raw", "pass every byte on, terminal escapes too", &reading.is_raw);
     pool_add_options(line, &command);
     if (!options_parse(line, error))
         return false;
     if (!text_is_name(reading.task))
-        return error_set(error, ERROR_INPUT, "%s cannot be the name of a task", text_quoted(reading.task).text);
+        return error_set(error, ERROR_INPUT, "%s cannot be the name of a task",
+                         text_quoted(reading.task).text);
     if (reading.is_raw && command.as_json)
-        return error_set(error, ERROR_INPUT, "--raw: JSON holds only text; leave out one of the two");
+        return error_set(error, ERROR_INPUT,
+                         "--raw: JSON holds only text; leave out one of the two");
     return pool_run(&command, read_log, &reading, error);
 }

@@ -6,11 +6,13 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "host/workload/supervisor.h"
 
 static const struct command {
     const char *name;
     bool (*run)(struct command_line *line, struct error *error);
     const char *summary;
+    bool is_unlisted;
 } commands[] = {
     {"import", command_import,
      "Turn a Kubernetes, RVTools, Proxmox or Ganeti export into an inventory"},
@@ -38,10 +40,13 @@ static const struct command {
     {"submit", command_submit, "Run a tenant's services and jobs, or reserve room"},
     {"cancel", command_cancel, "Give up a tenant's tasks"},
     {"status", command_status, "Show a pool, or a tenant's tasks"},
+    {"logs", command_logs, "Show what a task has written, on every node where it has run"},
     {"endpoints", command_endpoints, "Say where a tenant's services listen"},
     {"node", command_node, "Run the daemon that owns one machine's tasks"},
     {"agent", command_agent, "Run the daemon that places and moves one tenant's tasks"},
     {"coordinator", command_coordinator, "Run the daemon that observes a pool"},
+    {SUPERVISE_COMMAND, command_supervise, "Run one workload for a node's daemon", true},
+    {SWEEP_COMMAND, command_sweep_logs, "Remove old logs for a node's daemon", true},
 };
 
 static void print_help(FILE *stream)
@@ -52,7 +57,8 @@ static void print_help(FILE *stream)
           "Commands:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-12s %s\n", commands[i].name, commands[i].summary);
+        if (!commands[i].is_unlisted)
+            fprintf(stream, "  %-12s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`colloc COMMAND --help` lists a command's options, and `colloc --version` the "
           "version.\n"
           "Exit status: 0 done, 1 the answer is no, 2 bad input, 3 a failure at run time.\n",

@@ -13,12 +13,12 @@
 #include "formats/document.h"
 #include "sim/swarm/service.h"
 
-static const char *const driver_names[] = {"none", NULL};
+static const char *const swarm_drivers[] = {"none", "exec", NULL};
 
 struct launch {
     struct command_line *line;
     struct run run;
-    unsigned driver;
+    struct driver_config driver;
     const char *program, *keep_path;
     struct swarm_dashboard dashboard;
     bool is_return; /* of a pool that was kept before */
@@ -42,7 +42,7 @@ static void catch_signals(void)
 static bool play(struct launch *launch, struct keep *keep, struct error *error)
 {
     const struct run *run = &launch->run;
-    document_set(run->options, "driver", json_string(driver_names[launch->driver]));
+    document_set(run->options, "driver", json_string(driver_names[launch->driver.kind]));
     const struct swarm_options options = {.program = launch->program,
                                           .rules = &run->rules,
                                           .policy = &run->policy,
@@ -53,6 +53,7 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
                                           .progress = keep_playing,
                                           .note = terminal_note,
                                           .keep = keep,
+                                          .driver = &launch->driver,
                                           .dashboard_address = launch->dashboard.address,
                                           .show = swarm_dashboard_show};
     catch_signals();
@@ -136,9 +137,10 @@ static void note_ignored_inventory(struct launch *launch, const struct keep *kee
 
 static void note_ignored_options(struct launch *launch, const struct keep *keep)
 {
-    static const char *const first_only[] = {
-        "out",     "rules", "weight",     "min-gain",   "solver",  "degree",   "max-depth",
-        "tenants", "stop",  "time-limit", "overcommit", "reserve", "max-fill", "failures"};
+    static const char *const first_only[] = {"out",      "rules",      "weight",     "min-gain",
+                                             "solver",   "degree",     "max-depth",  "tenants",
+                                             "stop",     "time-limit", "overcommit", "reserve",
+                                             "max-fill", "failures",   "driver",     "isolation"};
     if (launch->run.source.nodes_path || launch->run.source.tasks_path)
         note_ignored_inventory(launch, keep);
     for (size_t i = 0; i < COUNT_OF(first_only); i++)
@@ -195,6 +197,10 @@ static bool run_kept(struct launch *launch, struct error *error)
 static bool run_once(struct launch *launch, struct error *error)
 {
     const struct inventory_source *source = &launch->run.source;
+    if (launch->driver.kind != DRIVER_NONE)
+        return error_set(
+            error, ERROR_INPUT,
+            "--driver: an inventory's tasks have no commands; add --keep DIR, and submit some");
     return require(source->nodes_path, "nodes", error) &&
            require(source->tasks_path, "tasks", error) && run_prepare(&launch->run, error) &&
            run_mend_live(&launch->run, error) && play(launch, NULL, error);
@@ -202,14 +208,17 @@ static bool run_once(struct launch *launch, struct error *error)
 
 bool command_swarm(struct command_line *line, struct error *error)
 {
-    struct launch launch = {line, .run.tenant_count = USUAL_TENANT_COUNT};
+    struct launch launch = {line, .run.tenant_count = USUAL_TENANT_COUNT,
+                            .driver = driver_config_default()};
     run_add_options(line, &launch.run);
     option_waive(line, "nodes", "CSV with a row per machine (required for a new pool)");
     option_waive(line, "tasks", "CSV with a row per VM, pod or process (required without --keep)");
     option_text(line, OPTION("keep", "DIR", "stay up for commands, and come back from this folder"),
                 &launch.keep_path);
-    option_choice(line, OPTION("driver", "NAME", "what runs the tasks"), driver_names,
-                  &launch.driver);
+    option_choice(line, OPTION("driver", "NAME", "what runs submitted commands"), swarm_drivers,
+                  &launch.driver.kind);
+    option_choice(line, OPTION("isolation", "LEVEL", "of those commands; all but none need root"),
+                  isolation_names, &launch.driver.isolation);
     swarm_dashboard_add_option(line, &launch.dashboard);
     const bool done = options_parse(line, error) &&
                       swarm_dashboard_open(&launch.dashboard, error) &&

@@ -21,7 +21,7 @@ struct reader {
     bool has_role;
     unsigned key_lines[MAX_KEYS]; /* beside `keys`; zero until it is seen */
     unsigned driver_key_lines[MAX_DRIVER_KEYS];
-    uint64_t degree, max_depth;   /* kept apart, as they may come before the solver */
+    uint64_t degree, max_depth; /* kept apart, as they may come before the solver */
 };
 
 /* Each returns NULL if the value is good, and otherwise what is wrong and what would be right. */
@@ -209,7 +209,8 @@ static bool read_driver_setting(struct reader *reader, size_t key, const struct 
     const char *name = driver_key_at(key), *value = ini_text(&config->arena, entry->value, error);
     return value && note_line(&reader->driver_key_lines[key], name, entry, error) &&
            heed(name, value,
-                driver_config_set(&config->driver, key, value, config->path, &config->arena), error);
+                driver_config_set(&config->driver, key, value, config->path, &config->arena),
+                error);
 }
 
 static bool read_role_entry(struct reader *reader, const struct ini_entry *entry,

@@ -19,8 +19,10 @@ static void add_new_nodes(struct log_search *search)
     for (size_t i = 0; i < terms->n_members; i++) {
         const wire_member *member = terms->members[i];
         const member_id id = member_id_of(member);
-        if (member->role == WIRE__ROLE__NODE && !member->removed && id_index_get(&known, id) == INDEX_NONE)
-            vec_push(&search->sources, (struct log_source){id, arena_text(&session->arena, member->name)});
+        if (member->role == WIRE__ROLE__NODE && !member->removed &&
+            id_index_get(&known, id) == INDEX_NONE)
+            vec_push(&search->sources,
+                     (struct log_source){id, arena_text(&session->arena, member->name)});
     }
     id_index_free(&known);
 }
@@ -33,7 +35,8 @@ static struct question question_for(struct log_search *search, const struct log_
         ask->marks = source->last->marks;
         ask->n_marks = source->last->n_marks;
     }
-    return (struct question){source->node, session_address_of(search->session, source->node), &ask->base, &wire__logs__descriptor};
+    return (struct question){source->node, session_address_of(search->session, source->node),
+                             &ask->base, &wire__logs__descriptor};
 }
 
 static void take_answer(struct log_search *search, struct log_source *source, const wire_logs *logs)
@@ -46,7 +49,8 @@ static void take_answer(struct log_search *search, struct log_source *source, co
     }
     search->has_found_log |= logs->n_marks > 0;
     arena_reset(&source->arena);
-    source->last = codec_copy(&source->arena, &WIRE(logs, .marks = logs->marks, .n_marks = logs->n_marks)->base);
+    source->last = codec_copy(&source->arena,
+                              &WIRE(logs, .marks = logs->marks, .n_marks = logs->n_marks)->base);
     byte_span text = bytes_copy(&search->arena, logs->lines);
     for (struct found_line found = {.node = source->name}; task_log_parse(&text, &found.line);) {
         found.serial = search->lines.count;
@@ -57,7 +61,8 @@ static void take_answer(struct log_search *search, struct log_source *source, co
 /* False if none had more to say. */
 static bool ask_on(struct log_search *search)
 {
-    struct question *questions = arena_alloc(&search->arena, search->sources.count, sizeof *questions);
+    struct question *questions =
+        arena_alloc(&search->arena, search->sources.count, sizeof *questions);
     size_t count = 0;
     search->requests++;
     VEC_EACH(source, &search->sources)
@@ -85,7 +90,8 @@ void log_search_round(struct log_search *search)
     arena_reset(&search->arena);
     add_new_nodes(search);
     VEC_EACH(source, &search->sources)
-        source->has_more = clock_now_ms() >= source->retry_ms && charter_active(search->session->charter, source->node);
+        source->has_more = clock_now_ms() >= source->retry_ms &&
+                           charter_active(search->session->charter, source->node);
     while (search->arena.used_bytes < MOST_ROUND_BYTES && ask_on(search))
         continue;
     if (search->lines.count)

@@ -49,7 +49,8 @@ static void send_log(struct loop *loop, struct peer tenant, const wire_ask_logs 
 {
     struct arena arena = {0};
     const wire_logs *logs = workloads_read_log(loop->setup.workloads, tenant.id, ask, &arena);
-    const struct send send = {tenant, envelope_encode(&arena, role_charter(loop->role), &logs->base)};
+    const struct send send = {tenant,
+                              envelope_encode(&arena, role_charter(loop->role), &logs->base)};
     transport_send(loop->setup.transport, &send, NULL);
     arena_free(&arena);
 }

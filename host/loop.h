@@ -22,7 +22,7 @@ struct loop_setup {
     const char *database_path; /* to keep a bulletin beside, or NULL */
     struct transport *transport;
     struct workloads *workloads; /* a node's; else NULL */
-    struct monitor *monitor; /* or NULL */
+    struct monitor *monitor;     /* or NULL */
 };
 
 /* Runs until a descriptor given to transport_wake_on is readable. False if the role cannot be made

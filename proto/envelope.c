@@ -65,6 +65,8 @@ static const struct etiquette {
     [WIRE__ENVELOPE__BODY_ADMITTED] = {NODES},
     [WIRE__ENVELOPE__BODY_RUNS] = {NODES},
     [WIRE__ENVELOPE__BODY_COLLECT] = {TENANTS},
+    [WIRE__ENVELOPE__BODY_ASK_LOGS] = {TENANTS, true},
+    [WIRE__ENVELOPE__BODY_LOGS] = {NODES},
 };
 
 static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessage *body)

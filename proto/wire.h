@@ -23,6 +23,7 @@ typedef Wire__AskAdvice wire_ask_advice;
 typedef Wire__AskClock wire_ask_clock;
 typedef Wire__AskCounters wire_ask_counters;
 typedef Wire__AskDeal wire_ask_deal;
+typedef Wire__AskLogs wire_ask_logs;
 typedef Wire__AskNews wire_ask_news;
 typedef Wire__AskPool wire_ask_pool;
 typedef Wire__AskRumours wire_ask_rumours;

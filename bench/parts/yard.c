@@ -17,14 +17,16 @@ static void describe_pool(struct inventory *inventory)
     inventory->resource_names[1] = "memory";
     inventory_reserve(inventory, YARD_NODES, 0);
     for (int n = 1; n <= YARD_NODES; n++)
-        inventory_add_node(inventory, arena_format(&inventory->arena, "node-%d", n), &machine, (struct node_details){0});
+        inventory_add_node(inventory, arena_format(&inventory->arena, "node-%d", n), &machine,
+                           (struct node_details){0});
     inventory_tenant(inventory, "shop");
 }
 
 static const char *file_of(struct stage *stage, size_t position, const char *ending)
 {
     const wire_role role = stage->cast.members[position].config.role;
-    return arena_format(&stage->arena, "%s/%s", stage->folder, stage_file_name(&stage->arena, role, position, ending));
+    return arena_format(&stage->arena, "%s/%s", stage->folder,
+                        stage_file_name(&stage->arena, role, position, ending));
 }
 
 bool yard_open(struct yard *yard, const char *program, struct error *error)
@@ -34,7 +36,8 @@ bool yard_open(struct yard *yard, const char *program, struct error *error)
     const struct agent_config agent = config_default(WIRE__ROLE__TENANT).agent;
     describe_pool(&yard->inventory);
     yard->open_folder = folder_make_temporary("colloc-work", error);
-    if (!yard->open_folder || !stage_open(stage, &yard->inventory, rules_named("deals"), &agent, error))
+    if (!yard->open_folder ||
+        !stage_open(stage, &yard->inventory, rules_named("deals"), &agent, error))
         return false;
     chmod(yard->open_folder, 0711);
     for (size_t i = 0; i < YARD_NODES; i++) {
@@ -44,7 +47,8 @@ bool yard_open(struct yard *yard, const char *program, struct error *error)
         config->driver.isolation = yard->is_isolated ? ISOLATION_FULL : ISOLATION_NONE;
         config->driver.work_folder = yard->open_folder;
     }
-    if (!daemons_start_and_settle(stage, program, error) || !stage_write_member(stage, stage->cast.administrator, error))
+    if (!daemons_start_and_settle(stage, program, error) ||
+        !stage_write_member(stage, stage->cast.administrator, error))
         return false;
     yard->tenant = file_of(stage, stage->cast.first_agent, "ini");
     yard->admin = file_of(stage, stage->cast.administrator, "ini");

@@ -9,7 +9,7 @@ struct yard {
     const char *program;
     struct inventory inventory;
     struct stage stage;
-    char *open_folder; /* that tenants' users can reach */
+    char *open_folder;          /* that tenants' users can reach */
     const char *tenant, *admin; /* their configs */
     bool is_isolated;
 };
@@ -23,4 +23,5 @@ pid_t yard_spawn(const char *program, const char *const *words);
 bool yard_await(pid_t pid, const char *command, struct error *error);
 
 #define YARD_START(yard, ...) yard_spawn((yard)->program, (const char *const[]){__VA_ARGS__, NULL})
-#define YARD_RUN(yard, error, command, ...) yard_await(YARD_START(yard, command, __VA_ARGS__), command, error)
+#define YARD_RUN(yard, error, command, ...)                                                        \
+    yard_await(YARD_START(yard, command, __VA_ARGS__), command, error)

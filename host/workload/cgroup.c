@@ -78,7 +78,8 @@ struct cgroup cgroup_child(struct cgroup parent, const char *name, struct arena 
 }
 
 /* A kernel that does not count swap has no file for it. */
-static bool limit_v2(const char *path, struct cgroup_limits limits, uint64_t quota_us, struct error *error)
+static bool limit_v2(const char *path, struct cgroup_limits limits, uint64_t quota_us,
+                     struct error *error)
 {
     char share[48];
     snprintf(share, sizeof share, "%" PRIu64 " %d", quota_us, PERIOD_US);
@@ -87,7 +88,8 @@ static bool limit_v2(const char *path, struct cgroup_limits limits, uint64_t quo
            put(path, "memory.oom.group", "1", error) && put(path, "cpu.max", share, error);
 }
 
-static bool limit_v1(char **paths, struct cgroup_limits limits, uint64_t quota_us, struct error *error)
+static bool limit_v1(char **paths, struct cgroup_limits limits, uint64_t quota_us,
+                     struct error *error)
 {
     const char *memory = paths[MEMORY];
     return put_number(memory, "memory.limit_in_bytes", limits.memory_bytes, error) &&
@@ -136,7 +138,8 @@ void cgroup_shelter(struct cgroup parent)
 bool cgroup_ran_out_of_memory(struct cgroup group)
 {
     static const char key[] = "\noom_kill ";
-    char *text = get(path_for(group, MEMORY), is_v2(group) ? "memory.events" : "memory.oom_control");
+    char *text =
+        get(path_for(group, MEMORY), is_v2(group) ? "memory.events" : "memory.oom_control");
     const char *line = text ? strstr(text, key) : NULL;
     const bool has_killed = line && line[strlen(key)] != '0';
     free(text);
@@ -206,7 +209,8 @@ static bool hand_down(const char *path, struct arena *arena, struct error *error
 
 /* The default is not the service's own group: systemd before 254 starts a service there, and cannot
  * while workloads from its last run keep controllers on below. */
-static bool prepare_v2(const char *wanted, struct arena *arena, struct cgroup *parent, struct error *error)
+static bool prepare_v2(const char *wanted, struct arena *arena, struct cgroup *parent,
+                       struct error *error)
 {
     char *path = folder_of(MOUNT, wanted ? wanted : "/colloc", arena);
     *parent = (struct cgroup){arena_copy(arena, &path, sizeof path), CGROUP_V2_PATHS};
@@ -214,14 +218,16 @@ static bool prepare_v2(const char *wanted, struct arena *arena, struct cgroup *p
            hand_down(path, arena, error);
 }
 
-static bool prepare_v1(const char *wanted, struct arena *arena, struct cgroup *parent, struct error *error)
+static bool prepare_v1(const char *wanted, struct arena *arena, struct cgroup *parent,
+                       struct error *error)
 {
     *parent = (struct cgroup){arena_alloc(arena, CGROUP_V1_PATHS, sizeof(char *)), CGROUP_V1_PATHS};
     for (size_t i = 0; i < CGROUP_V1_PATHS; i++) {
         char *mount = arena_format(arena, MOUNT "/%s", controllers[i]);
         const char *own = own_group(controllers[i], arena);
         if (!own || access(arena_format(arena, "%s/tasks", mount), F_OK) != 0)
-            return error_set(error, ERROR_RUNTIME, MOUNT " has no controller for %s", controllers[i]);
+            return error_set(error, ERROR_RUNTIME, MOUNT " has no controller for %s",
+                             controllers[i]);
         parent->paths[i] = folder_of(mount, wanted ? wanted : own, arena);
         /* A container's mount may start at its own group. */
         if (!wanted && access(parent->paths[i], F_OK) != 0)
@@ -232,13 +238,16 @@ static bool prepare_v1(const char *wanted, struct arena *arena, struct cgroup *p
     return true;
 }
 
-bool cgroup_prepare(const char *wanted, struct arena *arena, struct cgroup *parent, struct error *error)
+bool cgroup_prepare(const char *wanted, struct arena *arena, struct cgroup *parent,
+                    struct error *error)
 {
     const bool has_v2 = access(MOUNT "/cgroup.controllers", F_OK) == 0;
     if (!(has_v2 ? prepare_v2 : prepare_v1)(wanted, arena, parent, error))
         return false;
-    const struct cgroup trial = cgroup_child(*parent, arena_format(arena, "colloc-trial-%d", (int)getpid()), arena);
-    const bool done = cgroup_make(trial, (struct cgroup_limits){LEAST_CPU_MILLI, 1 << 24, 1}, error);
+    const struct cgroup trial =
+        cgroup_child(*parent, arena_format(arena, "colloc-trial-%d", (int)getpid()), arena);
+    const bool done =
+        cgroup_make(trial, (struct cgroup_limits){LEAST_CPU_MILLI, 1 << 24, 1}, error);
     cgroup_remove(trial);
     return done;
 }

@@ -21,7 +21,8 @@ struct cgroup_limits {
 /* Finds where workloads' groups go, and proves with a trial group that limits can be set there; if
  * not, the error says why. `wanted` is as in /proc/self/cgroup, or NULL: then it is /colloc under
  * v2, and the caller's own group under v1. */
-bool cgroup_prepare(const char *wanted, struct arena *arena, struct cgroup *parent, struct error *error);
+bool cgroup_prepare(const char *wanted, struct arena *arena, struct cgroup *parent,
+                    struct error *error);
 
 struct cgroup cgroup_child(struct cgroup parent, const char *name, struct arena *arena);
 

@@ -42,17 +42,20 @@ bool dossier_write(const char *folder, const wire_assignment *assignment,
     struct arena arena = {0};
     wire_assignment *stored = codec_copy(&arena, &assignment->base);
     stored->copy->spec->work->n_files = 0;
-    const byte_span bytes = codec_encode(
-        &arena, &WIRE(dossier, .format = DOSSIER_FORMAT, .assignment = stored,
-                      .condition = (wire_condition *)condition, .is_tidy = is_tidy)->base);
+    const byte_span bytes =
+        codec_encode(&arena, &WIRE(dossier, .format = DOSSIER_FORMAT, .assignment = stored,
+                                   .condition = (wire_condition *)condition, .is_tidy = is_tidy)
+                                  ->base);
     /* Nothing of a service under `exec` survives a power cut, so its dossier need not. */
-    const bool must_last = assignment_is_job(assignment) || assignment->regime->driver == DRIVER_HOOK;
+    const bool must_last =
+        assignment_is_job(assignment) || assignment->regime->driver == DRIVER_HOOK;
     const char *path = arena_format(&arena, "%s/" DOSSIER_FILE, folder);
     const char *draft = arena_format(&arena, "%s.new", path);
     unlink(draft);
     bool done;
     if (must_last)
-        done = private_file_flush(folder, error) && file_replace(path, bytes.data, bytes.len, 0600, error);
+        done = private_file_flush(folder, error) &&
+               file_replace(path, bytes.data, bytes.len, 0600, error);
     else
         done = private_file_create(draft, bytes.data, bytes.len, FLUSH_LATER, error) &&
                (rename(draft, path) == 0 || error_set_errno(error, "%s: cannot write it", path));
@@ -70,10 +73,14 @@ void dossier_remove(const char *folder)
 const char *run_end_text(const wire_run_end *end, struct arena *arena)
 {
     switch (end->cause) {
-    case WIRE__END_CAUSE__EXITED: return arena_format(arena, "exited with code %" PRIu32, end->exit_code);
-    case WIRE__END_CAUSE__SIGNALLED: return arena_format(arena, "was ended by signal %" PRIu32, end->signal);
-    case WIRE__END_CAUSE__OUT_OF_MEMORY: return arena_format(arena, "ran out of memory: %s", end->reason);
-    case WIRE__END_CAUSE__NOT_STARTED: return arena_format(arena, "could not start: %s", end->reason);
+    case WIRE__END_CAUSE__EXITED:
+        return arena_format(arena, "exited with code %" PRIu32, end->exit_code);
+    case WIRE__END_CAUSE__SIGNALLED:
+        return arena_format(arena, "was ended by signal %" PRIu32, end->signal);
+    case WIRE__END_CAUSE__OUT_OF_MEMORY:
+        return arena_format(arena, "ran out of memory: %s", end->reason);
+    case WIRE__END_CAUSE__NOT_STARTED:
+        return arena_format(arena, "could not start: %s", end->reason);
     default: return arena_format(arena, "was lost: %s", end->reason);
     }
 }

@@ -102,14 +102,16 @@ _Noreturn static void become_workload(struct run *run, uid_t user, int failure_f
             failure.exit_code = STATUS_NOT_FOUND;
         error_format_errno(&failure.error, "cannot run %s", text_quoted(words[0]).text);
     }
-    _exit(write(failure_fd, &failure, sizeof failure) < 0 ? STATUS_CANNOT_START : (int)failure.exit_code);
+    _exit(write(failure_fd, &failure, sizeof failure) < 0 ? STATUS_CANNOT_START
+                                                          : (int)failure.exit_code);
 }
 
 static bool prepare(struct run *run, uid_t *user, struct error *error)
 {
     const wire_assignment *assignment = run->assignment;
     const struct cgroup group = group_of(run);
-    const struct cgroup_limits limits = {assignment->cpu_milli, assignment->memory_bytes, assignment->regime->max_processes};
+    const struct cgroup_limits limits = {assignment->cpu_milli, assignment->memory_bytes,
+                                         assignment->regime->max_processes};
     if (assignment->regime->driver != DRIVER_EXEC)
         return error_set(error, ERROR_RUNTIME, "this node no longer runs commands");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -162,7 +164,8 @@ static void watch(struct run *run)
     else if (!vigil->child && WIFEXITED(status))
         RUN_END(run, EXITED, .exit_code = (uint32_t)WEXITSTATUS(status));
     else if (!vigil->child)
-        RUN_END(run, SIGNALLED, .exit_code = STATUS_SIGNALLED + (uint32_t)WTERMSIG(status), .signal = (uint32_t)WTERMSIG(status));
+        RUN_END(run, SIGNALLED, .exit_code = STATUS_SIGNALLED + (uint32_t)WTERMSIG(status),
+                .signal = (uint32_t)WTERMSIG(status));
 }
 
 struct quarry {
@@ -193,7 +196,8 @@ static bool is_gone(const struct quarry *quarry)
 static bool await_end(const struct quarry *quarry, uint64_t patience_ms, bool keeps_killing)
 {
     const uint64_t end_ms = clock_now_ms() + patience_ms;
-    for (uint64_t look_ms = FIRST_LOOK_MS; !is_gone(quarry); look_ms = MIN(2 * look_ms, LAST_LOOK_MS)) {
+    for (uint64_t look_ms = FIRST_LOOK_MS; !is_gone(quarry);
+         look_ms = MIN(2 * look_ms, LAST_LOOK_MS)) {
         const uint64_t now_ms = clock_now_ms();
         if (now_ms >= end_ms)
             return false;
@@ -208,7 +212,8 @@ static void finish(struct run *run)
 {
     struct quarry quarry = {run, group_of(run)};
     if (run->is_inherited && !quarry.group.count)
-        quarry.mark = arena_format(&run->arena, "COLLOC_ID=%s", premises_id(run->assignment, &run->arena));
+        quarry.mark =
+            arena_format(&run->arena, "COLLOC_ID=%s", premises_id(run->assignment, &run->arena));
     if (!run->end && !run->is_inherited) {
         signal_all(&quarry, SIGTERM);
         await_end(&quarry, run->assignment->copy->spec->work->stop_timeout_ms, false);

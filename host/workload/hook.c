@@ -36,14 +36,19 @@ static char **variables_of(struct run *run)
     text_list variables = {0};
     vec_push(&variables, USUAL_PATH);
     for (char **setting = environ; *setting; setting++)
-        if (strncmp(*setting, "COLLOC_", strlen("COLLOC_")) != 0 && strncmp(*setting, "PORT=", strlen("PORT=")) != 0)
+        if (strncmp(*setting, "COLLOC_", strlen("COLLOC_")) != 0 &&
+            strncmp(*setting, "PORT=", strlen("PORT=")) != 0)
             variables_set(&variables, *setting);
     for (size_t i = 0; i < work->n_environment; i++)
-        variables_set(&variables, arena_format(arena, "COLLOC_ENV_%s", text_of_bytes(work->environment[i], arena)));
+        variables_set(&variables, arena_format(arena, "COLLOC_ENV_%s",
+                                               text_of_bytes(work->environment[i], arena)));
     variables_describe(&variables, assignment, arena);
-    vec_push(&variables, arena_format(arena, "COLLOC_FOLDER=%s", premises_folder(assignment, arena)));
-    vec_push(&variables, arena_format(arena, "COLLOC_KIND=%s", assignment_is_job(assignment) ? "job" : "service"));
-    vec_push(&variables, arena_format(arena, "COLLOC_STOP_TIMEOUT=%" PRIu64, ((uint64_t)work->stop_timeout_ms + 999) / 1000));
+    vec_push(&variables,
+             arena_format(arena, "COLLOC_FOLDER=%s", premises_folder(assignment, arena)));
+    vec_push(&variables, arena_format(arena, "COLLOC_KIND=%s",
+                                      assignment_is_job(assignment) ? "job" : "service"));
+    vec_push(&variables, arena_format(arena, "COLLOC_STOP_TIMEOUT=%" PRIu64,
+                                      ((uint64_t)work->stop_timeout_ms + 999) / 1000));
     vec_push(&variables, NULL);
     return variables.items;
 }
@@ -69,7 +74,8 @@ static bool call(struct run *run, struct hook hook, struct error *error)
         become_hook(run, hook);
     if (pid < 0)
         return error_set_errno(error, "cannot start the node's %s hook", hook.name);
-    const uint64_t end_ms = clock_now_ms() + run->assignment->regime->hook_timeout_ms + hook.grace_ms;
+    const uint64_t end_ms =
+        clock_now_ms() + run->assignment->regime->hook_timeout_ms + hook.grace_ms;
     for (uint64_t now_ms; vigil->child && (now_ms = clock_now_ms()) < end_ms;)
         vigil_wait(vigil, end_ms - now_ms, -1);
     const bool is_late = vigil->child;
@@ -79,7 +85,8 @@ static bool call(struct run *run, struct hook hook, struct error *error)
     }
     const int status = vigil->child_status;
     if (is_late)
-        return error_set(error, ERROR_RUNTIME, "the node's %s hook took too long, and was killed", hook.name);
+        return error_set(error, ERROR_RUNTIME, "the node's %s hook took too long, and was killed",
+                         hook.name);
     return status == 0 ||
            error_set(error, ERROR_RUNTIME, "the node's %s hook failed with status %d", hook.name,
                      WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status));
@@ -96,11 +103,13 @@ static struct report parse_report(char *answer, struct error *error)
         return (struct report){STATE_ABSENT};
     if (strcmp(answer, "out-of-memory") == 0)
         return (struct report){STATE_OUT_OF_MEMORY};
-    if (strncmp(answer, exited, strlen(exited)) == 0 && count_parse(answer + strlen(exited), 0, UINT8_MAX, &code))
+    if (strncmp(answer, exited, strlen(exited)) == 0 &&
+        count_parse(answer + strlen(exited), 0, UINT8_MAX, &code))
         return (struct report){STATE_EXITED, code};
-    error_format(error, ERROR_RUNTIME,
-                 "the node's status hook printed %s, and not running, exited CODE, out-of-memory or absent",
-                 text_quoted(answer).text);
+    error_format(
+        error, ERROR_RUNTIME,
+        "the node's status hook printed %s, and not running, exited CODE, out-of-memory or absent",
+        text_quoted(answer).text);
     return (struct report){STATE_UNKNOWN};
 }
 
@@ -114,8 +123,9 @@ static struct report ask(struct run *run, struct error *error)
         return (struct report){STATE_UNKNOWN};
     }
     const struct hook hook = {"status", run->assignment->regime->hook_status, .answer_fd = fd};
-    const bool has_answered = call(run, hook, error) &&
-        (pread(fd, answer, sizeof answer - 1, 0) >= 0 || error_set_errno(error, "cannot hear the node's status hook"));
+    const bool has_answered =
+        call(run, hook, error) && (pread(fd, answer, sizeof answer - 1, 0) >= 0 ||
+                                   error_set_errno(error, "cannot hear the node's status hook"));
     close(fd);
     return has_answered ? parse_report(answer, error) : (struct report){STATE_UNKNOWN};
 }
@@ -123,7 +133,8 @@ static struct report ask(struct run *run, struct error *error)
 static bool furnish(struct run *run, struct error *error)
 {
     const bool done = premises_prepare(run->assignment, &(uid_t){0}, &run->arena, error) &&
-                      (chdir(premises_folder(run->assignment, &run->arena)) == 0 || error_set_errno(error, "cannot enter its folder")) &&
+                      (chdir(premises_folder(run->assignment, &run->arena)) == 0 ||
+                       error_set_errno(error, "cannot enter its folder")) &&
                       premises_furnish(run->assignment->copy->spec->work, error);
     /* No hook runs among a tenant's files. */
     return (chdir("/") == 0 || error_set_errno(error, "cannot leave its folder")) && done;
@@ -152,7 +163,8 @@ static void watch(struct run *run)
         else if (report.state == STATE_OUT_OF_MEMORY)
             run_end_out_of_memory(run);
         else if (report.state == STATE_ABSENT)
-            RUN_END(run, LOST, .exit_code = STATUS_LOST, .reason = "the node's status hook no longer finds it");
+            RUN_END(run, LOST, .exit_code = STATUS_LOST,
+                    .reason = "the node's status hook no longer finds it");
         else if (report.state == STATE_UNKNOWN && was_known)
             vigil_ring(RING_TROUBLE, error.message);
         was_known = report.state != STATE_UNKNOWN;
@@ -164,7 +176,8 @@ static void watch(struct run *run)
 static bool try_to_stop(struct run *run, struct error *error)
 {
     const wire_assignment *assignment = run->assignment;
-    const struct hook hook = {"stop", assignment->regime->hook_stop, assignment->copy->spec->work->stop_timeout_ms};
+    const struct hook hook = {"stop", assignment->regime->hook_stop,
+                              assignment->copy->spec->work->stop_timeout_ms};
     if (!call(run, hook, error))
         return false;
     const struct report report = ask(run, error);
@@ -176,7 +189,8 @@ static bool try_to_stop(struct run *run, struct error *error)
 static void finish(struct run *run)
 {
     struct error error;
-    for (uint64_t retry_ms = FIRST_RETRY_MS; !try_to_stop(run, &error); retry_ms = MIN(2 * retry_ms, LAST_RETRY_MS)) {
+    for (uint64_t retry_ms = FIRST_RETRY_MS; !try_to_stop(run, &error);
+         retry_ms = MIN(2 * retry_ms, LAST_RETRY_MS)) {
         vigil_ring(RING_TROUBLE, error.message);
         /* With its folder gone as well, nobody is left to mend the hook or to hear the outcome. */
         if (run->vigil->is_abandoned)

@@ -12,7 +12,8 @@ char *premises_id(const wire_assignment *assignment, struct arena *arena);
 char *premises_folder(const wire_assignment *assignment, struct arena *arena);
 
 /* Makes the folder if it is missing. `user` is the tenant's own, or else the caller's. */
-bool premises_prepare(const wire_assignment *assignment, uid_t *user, struct arena *arena, struct error *error);
+bool premises_prepare(const wire_assignment *assignment, uid_t *user, struct arena *arena,
+                      struct error *error);
 
 /* Puts the work's files into the working folder. */
 bool premises_furnish(const wire_work *work, struct error *error);
@@ -23,6 +24,7 @@ bool premises_remove(const wire_assignment *assignment, struct vigil *vigil, str
 /* Sets NAME=VALUE, in place of any earlier value. */
 void variables_set(text_list *variables, char *setting);
 /* Those that say which task this is. */
-void variables_describe(text_list *variables, const wire_assignment *assignment, struct arena *arena);
+void variables_describe(text_list *variables, const wire_assignment *assignment,
+                        struct arena *arena);
 
 char *text_of_bytes(byte_span bytes, struct arena *arena);

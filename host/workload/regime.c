@@ -28,7 +28,8 @@ static char *absolute(const char *path, struct arena *arena)
                                                       : arena_format(arena, "%s/%s", here, path);
 }
 
-static bool find_hook(const char *key, const char *path, char **found, struct arena *arena, struct error *error)
+static bool find_hook(const char *key, const char *path, char **found, struct arena *arena,
+                      struct error *error)
 {
     struct stat status;
     if (!path)
@@ -52,7 +53,8 @@ static bool check_way_in(char *path, struct error *error)
         if (status.st_uid != 0 || !is_guarded || !(status.st_mode & S_IXOTH))
             return error_set(error, ERROR_INPUT,
                              "work_folder: %s must belong to root, let all users pass, and let no "
-                             "other write; mend that, or choose another folder", path);
+                             "other write; mend that, or choose another folder",
+                             path);
         *strrchr(path, '/') = '\0';
     }
     return true;
@@ -61,9 +63,10 @@ static bool check_way_in(char *path, struct error *error)
 static bool prepare_users(wire_regime *regime, struct arena *arena, struct error *error)
 {
     if (geteuid() != 0)
-        return error_set(error, ERROR_RUNTIME,
-                         "the driver `exec` needs root, to give each tenant a user and each task "
-                         "its limits; or choose isolation `none`, and commands run as you, with no limits");
+        return error_set(
+            error, ERROR_RUNTIME,
+            "the driver `exec` needs root, to give each tenant a user and each task "
+            "its limits; or choose isolation `none`, and commands run as you, with no limits");
     const mode_t mask = umask(022);
     const bool is_there = folder_make(regime->work_folder, 0711, error);
     umask(mask);
@@ -76,20 +79,23 @@ static bool prepare_users(wire_regime *regime, struct arena *arena, struct error
     return check_way_in(real, error);
 }
 
-static bool prepare_limits(const struct driver_config *config, wire_regime *regime, struct arena *arena, struct error *error)
+static bool prepare_limits(const struct driver_config *config, wire_regime *regime,
+                           struct arena *arena, struct error *error)
 {
     struct cgroup parent;
     struct error cause;
     if (!cgroup_prepare(config->cgroup, arena, &parent, &cause))
         return error_set(error, ERROR_RUNTIME,
                          "the driver `exec` cannot enforce cpu and memory here: %s. Give it a "
-                         "writable cgroup, or choose isolation `users` to go without limits", cause.message);
+                         "writable cgroup, or choose isolation `users` to go without limits",
+                         cause.message);
     regime->cgroup_parents = parent.paths;
     regime->n_cgroup_parents = parent.count;
     return true;
 }
 
-static bool prepare(const struct driver_config *config, wire_regime *regime, struct arena *arena, struct error *error)
+static bool prepare(const struct driver_config *config, wire_regime *regime, struct arena *arena,
+                    struct error *error)
 {
     if (config->kind == DRIVER_HOOK)
         return find_hook("hook_start", config->hook_start, &regime->hook_start, arena, error) &&
@@ -104,20 +110,24 @@ wire_regime *regime_make(const struct driver_config *config, const char *folder,
                          struct arena *arena, struct error *error)
 {
     wire_regime *regime = arena_alloc(arena, 1, sizeof *regime);
-    *regime = *WIRE(regime, .node = node, .driver = config->kind, .isolation = config->isolation,
-                    .first_user = config->users.first, .last_user = config->users.last,
-                    .max_processes = config->max_processes,
-                    .logs_folder = arena_format(arena, "%s/logs", folder),
-                    .log_bytes = config->log_bytes, .log_keep_ms = config->log_keep_ms,
-                    .hook_timeout_ms = config->hook_timeout_ms, .hook_interval_ms = config->hook_interval_ms);
-    const char *usual = regime_has_users(regime) ? SHARED_WORK_FOLDER : arena_format(arena, "%s/work", folder);
+    *regime =
+        *WIRE(regime, .node = node, .driver = config->kind, .isolation = config->isolation,
+              .first_user = config->users.first, .last_user = config->users.last,
+              .max_processes = config->max_processes,
+              .logs_folder = arena_format(arena, "%s/logs", folder), .log_bytes = config->log_bytes,
+              .log_keep_ms = config->log_keep_ms, .hook_timeout_ms = config->hook_timeout_ms,
+              .hook_interval_ms = config->hook_interval_ms);
+    const char *usual =
+        regime_has_users(regime) ? SHARED_WORK_FOLDER : arena_format(arena, "%s/work", folder);
     regime->work_folder = absolute(config->work_folder ? config->work_folder : usual, arena);
     if (!prepare(config, regime, arena, error))
         return NULL;
-    const char *paths[] = {folder, regime->work_folder, regime->hook_start, regime->hook_stop, regime->hook_status};
+    const char *paths[] = {folder, regime->work_folder, regime->hook_start, regime->hook_stop,
+                           regime->hook_status};
     for (size_t i = 0; config->kind != DRIVER_NONE && i < COUNT_OF(paths); i++) {
         if (paths[i] && !text_is_printable(paths[i])) {
-            error_format(error, ERROR_INPUT, "%s: a driver needs paths of printable UTF-8", text_quoted(paths[i]).text);
+            error_format(error, ERROR_INPUT, "%s: a driver needs paths of printable UTF-8",
+                         text_quoted(paths[i]).text);
             return NULL;
         }
     }
@@ -136,12 +146,14 @@ bool regime_check(const struct driver_config *config, struct error *error)
 static size_t position_of(const char *resource, const struct charter *charter)
 {
     size_t r = 0;
-    while (r < charter->terms->n_resources && strcasecmp(charter->terms->resources[r]->name, resource) != 0)
+    while (r < charter->terms->n_resources &&
+           strcasecmp(charter->terms->resources[r]->name, resource) != 0)
         r++;
     return r;
 }
 
-bool regime_suits(const struct driver_config *config, const struct charter *charter, struct error *error)
+bool regime_suits(const struct driver_config *config, const struct charter *charter,
+                  struct error *error)
 {
     const size_t count = charter->terms->n_resources;
     return config->kind != DRIVER_EXEC || config->isolation != ISOLATION_FULL ||
@@ -151,7 +163,8 @@ bool regime_suits(const struct driver_config *config, const struct charter *char
                      "the pool does not have both; choose isolation `users` to go without limits");
 }
 
-static uint64_t demand_milli(const wire_spec *spec, const char *resource, const struct charter *charter)
+static uint64_t demand_milli(const wire_spec *spec, const char *resource,
+                             const struct charter *charter)
 {
     const size_t r = position_of(resource, charter);
     return r < spec->n_demand_milli ? (uint64_t)spec->demand_milli[r] : 0;
@@ -163,12 +176,14 @@ static char *name_of(member_id id, const struct charter *charter)
     return member ? member->name : "";
 }
 
-wire_assignment regime_assign(const wire_regime *regime, const wire_copy *copy, const struct charter *charter)
+wire_assignment regime_assign(const wire_regime *regime, const wire_copy *copy,
+                              const struct charter *charter)
 {
     const uint64_t cpu_milli = demand_milli(copy->spec, "cpu", charter);
     const uint64_t memory_bytes = demand_milli(copy->spec, "memory", charter) / 1000;
     return *WIRE(assignment, .regime = (wire_regime *)regime, .copy = (wire_copy *)copy,
-                 .node_name = name_of(regime->node, charter), .tenant_name = name_of(copy->tenant, charter),
+                 .node_name = name_of(regime->node, charter),
+                 .tenant_name = name_of(copy->tenant, charter),
                  .cpu_milli = cpu_milli ? cpu_milli : SPARE_CPU_MILLI,
                  .memory_bytes = memory_bytes ? memory_bytes : SPARE_MEMORY_BYTES);
 }

@@ -16,10 +16,12 @@ wire_regime *regime_make(const struct driver_config *config, const char *folder,
                          struct arena *arena, struct error *error);
 
 /* Does the pool have the resources that limits are taken from? */
-bool regime_suits(const struct driver_config *config, const struct charter *charter, struct error *error);
+bool regime_suits(const struct driver_config *config, const struct charter *charter,
+                  struct error *error);
 
 /* It borrows from all three. */
-wire_assignment regime_assign(const wire_regime *regime, const wire_copy *copy, const struct charter *charter);
+wire_assignment regime_assign(const wire_regime *regime, const wire_copy *copy,
+                              const struct charter *charter);
 
 /* Does each tenant get a user of its own? */
 bool regime_has_users(const wire_regime *regime);

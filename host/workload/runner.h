@@ -4,7 +4,12 @@
 #include "host/workload/vigil.h"
 
 /* As a shell has them, but for the last. */
-enum { STATUS_CANNOT_START = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128, STATUS_LOST = 255 };
+enum {
+    STATUS_CANNOT_START = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNALLED = 128,
+    STATUS_LOST = 255
+};
 
 /* One run of a workload. */
 struct run {
@@ -29,6 +34,7 @@ extern const struct runner exec_runner, hook_runner;
 
 /* The reason is made safe to print, and short. */
 void run_end(struct run *run, wire_run_end end);
-#define RUN_END(run, why, ...) run_end(run, *WIRE(run_end, .cause = WIRE__END_CAUSE__##why, __VA_ARGS__))
+#define RUN_END(run, why, ...)                                                                     \
+    run_end(run, *WIRE(run_end, .cause = WIRE__END_CAUSE__##why, __VA_ARGS__))
 
 void run_end_out_of_memory(struct run *run);

@@ -16,7 +16,16 @@ enum { LEAST_USER = 1000, LEAST_LOG_BYTES = 64 << 10, MOST_PROCESSES = 4194304 }
 
 static const struct key {
     const char *name;
-    enum { KEY_DRIVER, KEY_ISOLATION, KEY_PATH, KEY_CGROUP, KEY_USERS, KEY_COUNT, KEY_SIZE, KEY_TIME } type;
+    enum {
+        KEY_DRIVER,
+        KEY_ISOLATION,
+        KEY_PATH,
+        KEY_CGROUP,
+        KEY_USERS,
+        KEY_COUNT,
+        KEY_SIZE,
+        KEY_TIME
+    } type;
     size_t offset;
 } keys[] = {
     {"driver", KEY_DRIVER, AT(kind)},
@@ -97,27 +106,38 @@ const char *driver_config_set(struct driver_config *config, size_t key, const ch
     void *field = (char *)config + keys[key].offset;
     switch (keys[key].type) {
     case KEY_DRIVER:
-        return read_choice(value, driver_names, field) ? NULL : "is not a driver; use none, exec or hook";
+        return read_choice(value, driver_names, field) ? NULL
+                                                       : "is not a driver; use none, exec or hook";
     case KEY_ISOLATION:
-        return read_choice(value, isolation_names, field) ? NULL : "is not a level of isolation; use full, users or none";
+        return read_choice(value, isolation_names, field)
+                   ? NULL
+                   : "is not a level of isolation; use full, users or none";
     case KEY_PATH:
         *(const char **)field = config_resolve(arena, config_path, value);
         return *value ? NULL : "is empty; give a path";
     case KEY_CGROUP:
         *(const char **)field = value;
-        return *value == '/' ? NULL : "is not a cgroup; write it as /proc/self/cgroup does, like /colloc";
+        return *value == '/' ? NULL
+                             : "is not a cgroup; write it as /proc/self/cgroup does, like /colloc";
     case KEY_USERS:
-        return read_users(value, field, arena) ? NULL : "is not a range of user ids from 1000 up; write it like 61000-64999";
+        return read_users(value, field, arena)
+                   ? NULL
+                   : "is not a range of user ids from 1000 up; write it like 61000-64999";
     case KEY_COUNT:
-        return count_parse(value, 1, MOST_PROCESSES, field) ? NULL : "is not a whole number from 1 to 4194304";
-    case KEY_SIZE: return read_size(value, field) ? NULL : "is not a size of 64Ki or more; write it like 8Mi";
+        return count_parse(value, 1, MOST_PROCESSES, field)
+                   ? NULL
+                   : "is not a whole number from 1 to 4194304";
+    case KEY_SIZE:
+        return read_size(value, field) ? NULL : "is not a size of 64Ki or more; write it like 8Mi";
     case KEY_TIME: break;
     }
-    return read_time(value, field) ? NULL : "is not a time above zero; write it like 30s, 5min or 2h";
+    return read_time(value, field) ? NULL
+                                   : "is not a time above zero; write it like 30s, 5min or 2h";
 }
 
 /* NULL for a path that is not set. */
-static const char *text_of(const struct driver_config *config, const struct key *key, struct arena *arena)
+static const char *text_of(const struct driver_config *config, const struct key *key,
+                           struct arena *arena)
 {
     const void *field = (const char *)config + key->offset;
     const uint64_t *number = field;
@@ -126,7 +146,8 @@ static const char *text_of(const struct driver_config *config, const struct key 
     case KEY_ISOLATION: return isolation_names[config->isolation];
     case KEY_PATH:
     case KEY_CGROUP: return *(const char *const *)field;
-    case KEY_USERS: return arena_format(arena, "%" PRIu32 "-%" PRIu32, config->users.first, config->users.last);
+    case KEY_USERS:
+        return arena_format(arena, "%" PRIu32 "-%" PRIu32, config->users.first, config->users.last);
     case KEY_COUNT:
     case KEY_SIZE: return arena_format(arena, "%" PRIu64, *number);
     case KEY_TIME: break;

@@ -33,7 +33,8 @@ static process_list list_processes(void)
         /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
         const char *rest = status ? strrchr(status, ')') : NULL;
         if (rest && strlen(rest) > strlen(") S "))
-            vec_push(&processes, (struct process){pid, (pid_t)strtol(rest + strlen(") S "), NULL, 10)});
+            vec_push(&processes,
+                     (struct process){pid, (pid_t)strtol(rest + strlen(") S "), NULL, 10)});
         free(status);
     }
     if (folder)

@@ -36,7 +36,8 @@ static bool has_ended(const struct supervisor *supervisor)
 static bool save(struct supervisor *supervisor, bool is_tidy)
 {
     struct error error;
-    const bool done = dossier_write(supervisor->folder, supervisor->assignment, &supervisor->condition, is_tidy, &error);
+    const bool done = dossier_write(supervisor->folder, supervisor->assignment,
+                                    &supervisor->condition, is_tidy, &error);
     vigil_ring(done ? RING_CHANGED : RING_TROUBLE, done ? "" : error.message);
     return done;
 }
@@ -62,7 +63,9 @@ static void take_up(struct supervisor *supervisor, const wire_assignment *assign
     supervisor->assignment = assignment;
     cgroup_shelter((struct cgroup){regime->cgroup_parents, regime->n_cgroup_parents});
     log_writer_close(&supervisor->vigil.log);
-    log_writer_open(&supervisor->vigil.log, task_log_folder(regime, copy->tenant, copy->spec->name, &supervisor->arena), regime->log_bytes);
+    log_writer_open(&supervisor->vigil.log,
+                    task_log_folder(regime, copy->tenant, copy->spec->name, &supervisor->arena),
+                    regime->log_bytes);
 }
 
 static void record_end(struct supervisor *supervisor, struct run *run)
@@ -72,7 +75,8 @@ static void record_end(struct supervisor *supervisor, struct run *run)
     arena_reset(&supervisor->end_arena);
     supervisor->condition.last_end = codec_copy(&supervisor->end_arena, &run->end->base);
     /* A job's result exists nowhere else, and its own folder may be what fills the disk. */
-    while (!enter(supervisor, is_job ? WIRE__PHASE__ENDED : WIRE__PHASE__BACKING_OFF) && is_job && !run->vigil->is_abandoned) {
+    while (!enter(supervisor, is_job ? WIRE__PHASE__ENDED : WIRE__PHASE__BACKING_OFF) && is_job &&
+           !run->vigil->is_abandoned) {
         remove_premises(supervisor);
         vigil_rest(run->vigil, SAVE_AGAIN_MS, false);
     }
@@ -109,7 +113,8 @@ static void run_until_done(struct supervisor *supervisor)
     struct vigil *vigil = &supervisor->vigil;
     while (!vigil->must_stop && !enter(supervisor, WIRE__PHASE__STARTING))
         vigil_rest(vigil, SAVE_AGAIN_MS, true);
-    for (uint64_t back_off_ms = FIRST_BACK_OFF_MS; !vigil->must_stop; back_off_ms = MIN(2 * back_off_ms, LAST_BACK_OFF_MS)) {
+    for (uint64_t back_off_ms = FIRST_BACK_OFF_MS; !vigil->must_stop;
+         back_off_ms = MIN(2 * back_off_ms, LAST_BACK_OFF_MS)) {
         const uint64_t started_ms = clock_now_ms();
         supervisor->condition.restarts += supervisor->condition.last_end != NULL;
         run_once(supervisor);
@@ -122,13 +127,15 @@ static void run_until_done(struct supervisor *supervisor)
 }
 
 /* Deals with whatever the last supervisor may have left running. */
-static void inherit(struct supervisor *supervisor, const wire_assignment *assignment, const char *reason)
+static void inherit(struct supervisor *supervisor, const wire_assignment *assignment,
+                    const char *reason)
 {
     take_up(supervisor, assignment);
     if (has_ended(supervisor))
         return;
     struct run run = {&supervisor->vigil, assignment, .is_inherited = true};
-    if (!runner_of(assignment)->can_watch_inherited || supervisor->condition.phase != WIRE__PHASE__RUNNING)
+    if (!runner_of(assignment)->can_watch_inherited ||
+        supervisor->condition.phase != WIRE__PHASE__RUNNING)
         RUN_END(&run, LOST, .exit_code = STATUS_LOST, .reason = (char *)reason);
     else
         vigil_ring(RING_CHANGED, "");
@@ -137,7 +144,8 @@ static void inherit(struct supervisor *supervisor, const wire_assignment *assign
 
 static bool has_same_premises(const wire_regime *first, const wire_regime *second)
 {
-    return regime_has_users(first) == regime_has_users(second) && strcmp(first->work_folder, second->work_folder) == 0;
+    return regime_has_users(first) == regime_has_users(second) &&
+           strcmp(first->work_folder, second->work_folder) == 0;
 }
 
 static void supervise(struct supervisor *supervisor, const wire_assignment *assignment)
@@ -147,7 +155,8 @@ static void supervise(struct supervisor *supervisor, const wire_assignment *assi
     supervisor->condition = dossier ? *dossier->condition : *WIRE(condition, .restarts = 0);
     supervisor->vigil.must_stop = !assignment;
     if (dossier)
-        inherit(supervisor, dossier->assignment, "its machine restarted, or its supervisor was killed");
+        inherit(supervisor, dossier->assignment,
+                "its machine restarted, or its supervisor was killed");
     else if (is_damaged && assignment)
         inherit(supervisor, assignment, "the node's record of it is damaged");
 
@@ -173,7 +182,9 @@ static void *read_input(const ProtobufCMessageDescriptor *type, struct arena *ar
     if (fstat(STDIN_FILENO, &status) != 0 || status.st_size == 0)
         return NULL;
     const byte_span bytes = {(size_t)status.st_size, arena_alloc(arena, (size_t)status.st_size, 1)};
-    return pread(STDIN_FILENO, bytes.data, bytes.len, 0) == status.st_size ? codec_decode(arena, type, bytes) : NULL;
+    return pread(STDIN_FILENO, bytes.data, bytes.len, 0) == status.st_size
+               ? codec_decode(arena, type, bytes)
+               : NULL;
 }
 
 bool supervisor_run(const char *folder, struct error *error)
@@ -185,7 +196,8 @@ bool supervisor_run(const char *folder, struct error *error)
         return error_set_errno(error, "cannot leave the working folder");
     prctl(PR_SET_NAME, "supervise");
     umask(077);
-    const wire_assignment *assignment = read_input(&wire__assignment__descriptor, &supervisor.arena);
+    const wire_assignment *assignment =
+        read_input(&wire__assignment__descriptor, &supervisor.arena);
     supervise(&supervisor, assignment_is_whole(assignment) ? assignment : NULL);
     vigil_close(&supervisor.vigil);
     arena_free(&supervisor.arena);

@@ -36,7 +36,8 @@ bool task_log_parse(byte_span *lines, struct log_line *line)
     return false;
 }
 
-const char *task_log_folder(const wire_regime *regime, member_id tenant, const char *name, struct arena *arena)
+const char *task_log_folder(const wire_regime *regime, member_id tenant, const char *name,
+                            struct arena *arena)
 {
     uint8_t digest[NAME_DIGEST_BYTES];
     char hex[2 * sizeof digest + 1];
@@ -79,7 +80,8 @@ static uint64_t offset_in(const wire_ask_logs *ask, uint64_t segment)
 /* Adds whole lines from the mark on, and moves it past them. */
 static void read_on(int folder_fd, wire_log_mark *mark, wire_logs *logs)
 {
-    const int fd = openat(folder_fd, task_log_segment_name(mark->segment).text, O_RDONLY | O_CLOEXEC);
+    const int fd =
+        openat(folder_fd, task_log_segment_name(mark->segment).text, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return;
     uint8_t *start = logs->lines.data + logs->lines.len;
@@ -94,10 +96,12 @@ static void read_on(int folder_fd, wire_log_mark *mark, wire_logs *logs)
     mark->offset += !end && count == ANSWER_BYTES ? ANSWER_BYTES : taken_bytes;
 }
 
-wire_logs *task_log_answer(const wire_regime *regime, member_id tenant, const wire_ask_logs *ask, struct arena *arena)
+wire_logs *task_log_answer(const wire_regime *regime, member_id tenant, const wire_ask_logs *ask,
+                           struct arena *arena)
 {
     wire_logs *logs = arena_copy(arena, WIRE(logs, .request = ask->request), sizeof *logs);
-    const int folder_fd = open(task_log_folder(regime, tenant, ask->name, arena), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int folder_fd =
+        open(task_log_folder(regime, tenant, ask->name, arena), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder_fd < 0)
         return logs;
     segment_list segments = task_log_segments(folder_fd);

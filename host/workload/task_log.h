@@ -30,7 +30,8 @@ struct log_line {
 /* Takes the next line off `lines`, passing over damaged ones. False if there is none. */
 bool task_log_parse(byte_span *lines, struct log_line *line);
 
-const char *task_log_folder(const wire_regime *regime, member_id tenant, const char *name, struct arena *arena);
+const char *task_log_folder(const wire_regime *regime, member_id tenant, const char *name,
+                            struct arena *arena);
 
 struct log_segment {
     uint64_t id, size_bytes;
@@ -46,7 +47,8 @@ struct segment_name {
 struct segment_name task_log_segment_name(uint64_t id);
 
 /* A bounded part of what the asker has not read of its own task's log. */
-wire_logs *task_log_answer(const wire_regime *regime, member_id tenant, const wire_ask_logs *ask, struct arena *arena);
+wire_logs *task_log_answer(const wire_regime *regime, member_id tenant, const wire_ask_logs *ask,
+                           struct arena *arena);
 
 /* Removes the logs of tasks that left too long ago, or of which there are too many. */
 void task_log_sweep(const wire_regime *regime);

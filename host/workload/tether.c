@@ -37,7 +37,8 @@ bool tether_tell(const char *folder, enum control order)
 
 /* Runs this very program, even if its file has been replaced. Of our descriptors it gets only the
  * FIFOs, which lie above their new numbers in a daemon. */
-static bool spawn(const char *command, const char *folder, byte_span input, const int *fifos, struct error *error)
+static bool spawn(const char *command, const char *folder, byte_span input, const int *fifos,
+                  struct error *error)
 {
     const int input_fd = memfd_create("input", MFD_CLOEXEC);
     if (input_fd < 0)
@@ -71,7 +72,8 @@ int tether_launch(const char *folder, byte_span assignment, struct error *error)
 {
     if (!folder_make(folder, 0700, error))
         return NO_BELL;
-    const int fifos[] = {open_fifo(folder, CONTROL_FILE, O_RDWR), open_fifo(folder, BELL_FILE, O_RDWR)};
+    const int fifos[] = {open_fifo(folder, CONTROL_FILE, O_RDWR),
+                         open_fifo(folder, BELL_FILE, O_RDWR)};
     int bell = fifos[0] >= 0 && fifos[1] >= 0 ? tether_attach(folder) : NO_BELL;
     if (bell == NO_BELL) {
         error_format_errno(error, "%s: cannot make a FIFO there", folder);
@@ -88,7 +90,8 @@ int tether_launch(const char *folder, byte_span assignment, struct error *error)
 bool tether_sweep_logs(const wire_regime *regime, struct error *error)
 {
     struct arena arena = {0};
-    const bool done = spawn(SWEEP_COMMAND, regime->logs_folder, codec_encode(&arena, &regime->base), NULL, error);
+    const bool done =
+        spawn(SWEEP_COMMAND, regime->logs_folder, codec_encode(&arena, &regime->base), NULL, error);
     arena_free(&arena);
     return done;
 }

@@ -13,7 +13,8 @@
 
 enum claim { CLAIM_OURS, CLAIM_TAKEN, CLAIM_FAILED };
 
-static enum claim claim(const char *folder, uid_t user, const char *tenant, struct arena *arena, struct error *error)
+static enum claim claim(const char *folder, uid_t user, const char *tenant, struct arena *arena,
+                        struct error *error)
 {
     const char *path = arena_format(arena, "%s/%u", folder, user);
     char holder[32] = "";
@@ -51,6 +52,7 @@ bool users_become(uid_t user, struct error *error)
 {
     /* The daemon's session keyring would otherwise stay in reach. Not every kernel has them. */
     syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
-    return (setgroups(0, NULL) == 0 && setresgid(user, user, user) == 0 && setresuid(user, user, user) == 0) ||
+    return (setgroups(0, NULL) == 0 && setresgid(user, user, user) == 0 &&
+            setresuid(user, user, user) == 0) ||
            error_set_errno(error, "cannot become user %u of the node's range of `users`", user);
 }

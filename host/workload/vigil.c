@@ -65,7 +65,8 @@ static void log_lines(struct vigil *vigil, struct outlet *outlet, bool takes_all
 {
     struct log_line line = {clock_unix_us(), outlet->stream, .text = outlet->text};
     const char *end = outlet->text + outlet->length;
-    for (const char *stop; (stop = memchr(line.text, '\n', (size_t)(end - line.text))); line.text = stop + 1) {
+    for (const char *stop; (stop = memchr(line.text, '\n', (size_t)(end - line.text)));
+         line.text = stop + 1) {
         line.length = (size_t)(stop - line.text);
         log_writer_add(&vigil->log, &line);
         vigil->logged_bytes += BYTES_PER_LINE;
@@ -85,7 +86,8 @@ static void drain(struct vigil *vigil, struct outlet *outlet)
     int waiting_bytes = 0;
     ioctl(outlet->read_fd, FIONREAD, &waiting_bytes);
     while (waiting_bytes > 0) {
-        const ssize_t count = read(outlet->read_fd, outlet->text + outlet->length, sizeof outlet->text - outlet->length);
+        const ssize_t count = read(outlet->read_fd, outlet->text + outlet->length,
+                                   sizeof outlet->text - outlet->length);
         if (count <= 0)
             break;
         waiting_bytes -= (int)count;
@@ -126,7 +128,8 @@ static void begin_second(struct vigil *vigil)
     if (fstat(CONTROL_FD, &status) == 0 && status.st_nlink == 0)
         vigil->must_stop = vigil->is_abandoned = true;
     /* A prompt or a progress bar has no newline, but a busy stream's is on its way. */
-    for (size_t i = 0; i < COUNT_OF(vigil->outlets) && vigil->logged_bytes < MAX_LOG_TEXT_BYTES; i++)
+    for (size_t i = 0; i < COUNT_OF(vigil->outlets) && vigil->logged_bytes < MAX_LOG_TEXT_BYTES;
+         i++)
         log_lines(vigil, &vigil->outlets[i], true);
     vigil->second_ends_ms = clock_now_ms() + SECOND_MS;
     vigil->logged_bytes = 0;
@@ -134,9 +137,13 @@ static void begin_second(struct vigil *vigil)
 
 bool vigil_wait(struct vigil *vigil, uint64_t timeout_ms, int fd)
 {
-    struct pollfd waits[] = {{fd, POLLIN}, {vigil->signal_fd, POLLIN}, {CONTROL_FD, POLLIN},
-                             {vigil->outlets[0].read_fd, POLLIN}, {vigil->outlets[1].read_fd, POLLIN}};
-    const size_t outlet_count = vigil->logged_bytes < LOG_BYTES_PER_SECOND ? COUNT_OF(vigil->outlets) : 0;
+    struct pollfd waits[] = {{fd, POLLIN},
+                             {vigil->signal_fd, POLLIN},
+                             {CONTROL_FD, POLLIN},
+                             {vigil->outlets[0].read_fd, POLLIN},
+                             {vigil->outlets[1].read_fd, POLLIN}};
+    const size_t outlet_count =
+        vigil->logged_bytes < LOG_BYTES_PER_SECOND ? COUNT_OF(vigil->outlets) : 0;
     const uint64_t now_ms = clock_now_ms();
     const uint64_t left_ms = vigil->second_ends_ms - MIN(now_ms, vigil->second_ends_ms);
     poll(waits, 3 + outlet_count, (int)MIN(timeout_ms, left_ms));
@@ -154,7 +161,8 @@ bool vigil_wait(struct vigil *vigil, uint64_t timeout_ms, int fd)
 void vigil_rest(struct vigil *vigil, uint64_t duration_ms, bool ends_at_stop)
 {
     const uint64_t end_ms = clock_now_ms() + duration_ms;
-    for (uint64_t now_ms; !(ends_at_stop && vigil->must_stop) && (now_ms = clock_now_ms()) < end_ms;)
+    for (uint64_t now_ms;
+         !(ends_at_stop && vigil->must_stop) && (now_ms = clock_now_ms()) < end_ms;)
         vigil_wait(vigil, end_ms - now_ms, -1);
 }
 
@@ -189,7 +197,8 @@ void vigil_note(struct vigil *vigil, enum log_stream stream, const char *text)
         drain(vigil, &vigil->outlets[i]);
         log_lines(vigil, &vigil->outlets[i], true);
     }
-    log_writer_add(&vigil->log, &(struct log_line){clock_unix_us(), stream, false, text, strcspn(text, "\n")});
+    log_writer_add(&vigil->log,
+                   &(struct log_line){clock_unix_us(), stream, false, text, strcspn(text, "\n")});
     log_writer_flush(&vigil->log);
 }
 

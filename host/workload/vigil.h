@@ -17,7 +17,7 @@ struct outlet {
 struct vigil {
     bool must_stop;
     bool is_halted, is_abandoned; /* why, if not for a stop: a halt, or its folder is gone */
-    pid_t child;               /* zero once it has ended, with this status: */
+    pid_t child;                  /* zero once it has ended, with this status: */
     int child_status;
     bool has_children;
     struct log_writer log;

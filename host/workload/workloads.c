@@ -73,7 +73,8 @@ static struct charge *add_charge(struct workloads *workloads, uint64_t copy)
 {
     struct charge *charge = alloc_zeroed(1, sizeof *charge);
     *charge = (struct charge){copy, alloc_format("%s/copies/%016" PRIx64, workloads->folder, copy),
-                              alloc_format("copy %016" PRIx64, copy), .bell = NO_BELL, .due_ms = UINT64_MAX};
+                              alloc_format("copy %016" PRIx64, copy), .bell = NO_BELL,
+                              .due_ms = UINT64_MAX};
     return vec_push(&workloads->charges, charge);
 }
 
@@ -82,7 +83,8 @@ static void hold_bell(struct workloads *workloads, struct charge *charge, int be
     charge->bell = bell;
     charge->is_told = charge->is_dead = false;
     /* Without memory for this, a supervisor would go unheard for ever. */
-    if (bell != NO_BELL && epoll_ctl(workloads->epoll_fd, EPOLL_CTL_ADD, bell, &(struct epoll_event){EPOLLIN, {.ptr = charge}}) != 0)
+    if (bell != NO_BELL && epoll_ctl(workloads->epoll_fd, EPOLL_CTL_ADD, bell,
+                                     &(struct epoll_event){EPOLLIN, {.ptr = charge}}) != 0)
         alloc_require(NULL);
 }
 
@@ -130,12 +132,15 @@ static void hear_bell(struct workloads *workloads, struct charge *charge)
 
 static void report(struct turn *turn, struct charge *charge, const wire_condition *condition)
 {
-    const bool is_between_runs = condition->phase == WIRE__PHASE__BACKING_OFF || condition->phase == WIRE__PHASE__ENDED;
+    const bool is_between_runs =
+        condition->phase == WIRE__PHASE__BACKING_OFF || condition->phase == WIRE__PHASE__ENDED;
     if (is_between_runs && condition->last_end && condition->since_unix_ms != charge->logged_ms) {
-        log_line("%s %s", charge->title, run_end_text(condition->last_end, &turn->workloads->scratch));
+        log_line("%s %s", charge->title,
+                 run_end_text(condition->last_end, &turn->workloads->scratch));
         charge->logged_ms = condition->since_unix_ms;
     }
-    turn->hear(turn->context, (struct event){EVENT_CONDITION, .copy = charge->copy, .condition = condition});
+    turn->hear(turn->context,
+               (struct event){EVENT_CONDITION, .copy = charge->copy, .condition = condition});
 }
 
 static void confirm_stop(struct turn *turn, struct charge *charge)
@@ -160,7 +165,8 @@ static void launch(struct turn *turn, struct charge *charge, byte_span assignmen
     workloads->has_logs = true;
     const bool has_folder = folder_make(workloads->folder, 0700, &error) &&
                             folder_make(workloads->regime->logs_folder, 0700, &error);
-    hold_bell(workloads, charge, has_folder ? tether_launch(charge->folder, assignment, &error) : NO_BELL);
+    hold_bell(workloads, charge,
+              has_folder ? tether_launch(charge->folder, assignment, &error) : NO_BELL);
     if (charge->bell != NO_BELL)
         return;
     log_line("%s: %s; trying again", charge->title, error.message);
@@ -174,11 +180,13 @@ static bool advance(struct turn *turn, struct charge *charge)
     if (charge->bell != NO_BELL)
         hear_bell(turn->workloads, charge);
     bool is_damaged;
-    const wire_dossier *dossier = dossier_read(charge->folder, &turn->workloads->scratch, &is_damaged);
+    const wire_dossier *dossier =
+        dossier_read(charge->folder, &turn->workloads->scratch, &is_damaged);
     const bool has_ended = dossier && dossier->condition->phase == WIRE__PHASE__ENDED;
     /* Of a run that has lost its supervisor, the next one will tell. */
     const bool is_current = has_ended || (dossier && charge->bell != NO_BELL && !charge->is_dead);
-    if (charge->has_news && is_current && !charge->must_forget && (charge->assignment.len || charge->owes_stopped)) {
+    if (charge->has_news && is_current && !charge->must_forget &&
+        (charge->assignment.len || charge->owes_stopped)) {
         charge->has_news = false;
         report(turn, charge, dossier->condition);
     }
@@ -229,7 +237,8 @@ void workloads_tend(struct workloads *workloads, workload_listener *hear, void *
 {
     struct turn turn = {workloads, hear, context};
     struct epoll_event events[BELLS_PER_TURN];
-    const int count = workloads->charges.count ? epoll_wait(workloads->epoll_fd, events, BELLS_PER_TURN, 0) : 0;
+    const int count =
+        workloads->charges.count ? epoll_wait(workloads->epoll_fd, events, BELLS_PER_TURN, 0) : 0;
     for (int i = 0; i < count; i++)
         look_at(workloads, events[i].data.ptr, 0);
     const uint64_t now_ms = clock_now_ms();
@@ -258,7 +267,8 @@ void workloads_tend(struct workloads *workloads, workload_listener *hear, void *
     }
 }
 
-static void assign(struct workloads *workloads, struct charge *charge, const wire_copy *copy, const struct charter *charter)
+static void assign(struct workloads *workloads, struct charge *charge, const wire_copy *copy,
+                   const struct charter *charter)
 {
     const wire_assignment assignment = regime_assign(workloads->regime, copy, charter);
     charge->assignment.len = protobuf_c_message_get_packed_size(&assignment.base);
@@ -266,10 +276,12 @@ static void assign(struct workloads *workloads, struct charge *charge, const wir
     protobuf_c_message_pack(&assignment.base, charge->assignment.data);
     charge->has_news = true;
     free(charge->title);
-    charge->title = alloc_format("%s of %s", text_quoted(copy->spec->name).text, assignment.tenant_name);
+    charge->title =
+        alloc_format("%s of %s", text_quoted(copy->spec->name).text, assignment.tenant_name);
 }
 
-void workloads_order(struct workloads *workloads, const struct workload_order *order, const struct charter *charter)
+void workloads_order(struct workloads *workloads, const struct workload_order *order,
+                     const struct charter *charter)
 {
     const wire_copy *copy = order->copy;
     struct charge *charge = find_charge(workloads, copy->id);
@@ -313,7 +325,8 @@ uint64_t workloads_due_ms(const struct workloads *workloads)
     return MIN(workloads->due_ms, workloads->has_logs ? workloads->sweep_ms : UINT64_MAX);
 }
 
-wire_logs *workloads_read_log(const struct workloads *workloads, member_id tenant, const wire_ask_logs *ask, struct arena *arena)
+wire_logs *workloads_read_log(const struct workloads *workloads, member_id tenant,
+                              const wire_ask_logs *ask, struct arena *arena)
 {
     return task_log_answer(workloads->regime, tenant, ask, arena);
 }
@@ -334,7 +347,8 @@ static bool adopt_all(struct workloads *workloads, struct error *error)
             continue;
         struct charge *charge = add_charge(workloads, copy);
         const int bell = tether_attach(charge->folder);
-        done = bell != NO_BELL || errno == ENOENT || error_set_errno(error, "%s: cannot open its bell", charge->folder);
+        done = bell != NO_BELL || errno == ENOENT ||
+               error_set_errno(error, "%s: cannot open its bell", charge->folder);
         hold_bell(workloads, charge, bell);
     }
     closedir(folder);

@@ -19,7 +19,8 @@ void workloads_destroy(struct workloads **workloads);
 /* For each new role. Earlier orders lapse, and copies that the records do not hold are ended. */
 void workloads_begin(struct workloads *workloads, const record_list *saved);
 
-void workloads_order(struct workloads *workloads, const struct workload_order *order, const struct charter *charter);
+void workloads_order(struct workloads *workloads, const struct workload_order *order,
+                     const struct charter *charter);
 
 /* To be called when the descriptor is readable, or the time has come. `hear` may give orders. */
 typedef void workload_listener(void *context, struct event event);
@@ -27,7 +28,8 @@ void workloads_tend(struct workloads *workloads, workload_listener *hear, void *
 int workloads_fd(const struct workloads *workloads);
 uint64_t workloads_due_ms(const struct workloads *workloads);
 
-wire_logs *workloads_read_log(const struct workloads *workloads, member_id tenant, const wire_ask_logs *ask, struct arena *arena);
+wire_logs *workloads_read_log(const struct workloads *workloads, member_id tenant,
+                              const wire_ask_logs *ask, struct arena *arena);
 
 /* For a node whose daemon is not running: stops all its workloads, and adds them to `count`. Its
  * services start again with the daemon, and its unfinished jobs count as lost. */

@@ -8,6 +8,7 @@
 #include "host/address.h"
 #include "host/bulletin.h"
 #include "host/client.h"
+#include "host/workload/workloads.h"
 #include "sim/swarm/revival.h"
 
 enum {
@@ -186,6 +187,17 @@ static bool serve(struct service *service, struct error *error)
     return done;
 }
 
+/* All are told before any is waited for. */
+static void halt_workloads(const struct service *service)
+{
+    struct error error;
+    for (int waits = 0; waits <= 1; waits++)
+        for (size_t i = 0; i < service->databases.count; i++)
+            if (member_at(service, i)->role == WIRE__ROLE__NODE &&
+                !workloads_halt(service->databases.items[i], waits, &(size_t){0}, &error) && waits)
+                service->options->note(error.message);
+}
+
 bool service_run(struct keep *keep, const struct service_options *options, struct error *error)
 {
     struct service service = {options, keep};
@@ -193,6 +205,7 @@ bool service_run(struct keep *keep, const struct service_options *options, struc
         (struct crew){.note = options->note, .is_dismissed = is_removed, .context = &service};
     const bool done = revival_prepare(&service.revival, keep, error) && serve(&service, error);
     crew_free(&service.crew);
+    halt_workloads(&service);
     revival_free(&service.revival);
     vec_free(&service.databases);
     return done;

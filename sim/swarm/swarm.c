@@ -1,4 +1,5 @@
 #include "sim/swarm/swarm.h"
+#include "host/workload/regime.h"
 
 #include "base/clock.h"
 #include "formats/result.h"
@@ -252,6 +253,15 @@ static bool open_client(struct swarm *swarm, struct error *error)
     return swarm->client != NULL;
 }
 
+/* Checked here, so that no pool is founded whose nodes would refuse to start. */
+static bool choose_driver(struct cast *cast, const struct driver_config *driver,
+                          struct error *error)
+{
+    for (size_t i = 0; i < cast->node_count; i++)
+        cast->members[i].config.driver = *driver;
+    return regime_suits(driver, cast->charter, error) && regime_check(driver, error);
+}
+
 static bool open_stage(struct stage *stage, const struct inventory *inventory,
                        const struct swarm_options *options, struct error *error)
 {
@@ -262,7 +272,8 @@ static bool open_stage(struct stage *stage, const struct inventory *inventory,
     const struct agent_config agent = {options->solver,
                                        stage->is_kept ? DEFAULT_LOST_AFTER_MS : LOST_AFTER_MS};
     return stage_open(stage, inventory, options->rules, &agent, error) &&
-           (!stage->is_kept || keep_found(options->keep, stage, options->program, error));
+           (!stage->is_kept || (choose_driver(&stage->cast, options->driver, error) &&
+                                keep_found(options->keep, stage, options->program, error)));
 }
 
 bool swarm_play(const struct inventory *inventory, const struct swarm_options *options,

@@ -5,6 +5,7 @@
 #include "core/game.h"
 #include "core/history.h"
 #include "formats/inventory.h"
+#include "host/workload/settings.h"
 
 struct keep;
 
@@ -20,8 +21,9 @@ struct swarm_options {
     uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
     /* Called often. False interrupts the run. */
     bool (*progress)(const struct history_point *now);
-    void (*note)(const char *message); /* hears of each process that dies */
-    struct keep *keep;                 /* an empty one to found the pool in, or NULL */
+    void (*note)(const char *message);  /* hears of each process that dies */
+    struct keep *keep;                  /* an empty one to found the pool in, or NULL */
+    const struct driver_config *driver; /* for the nodes of a kept pool */
     /* For the coordinator to serve on, or NULL. Then `show` is called before the agents start and
      * when the game is over, and the time that it takes does not count. */
     const char *dashboard_address;

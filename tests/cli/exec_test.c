@@ -13,17 +13,23 @@ TestSuite(exec, .init = workshop_enter, .fini = workshop_leave, .timeout = 90);
 Test(exec, a_command_gets_its_words_variables_and_files_and_no_shell)
 {
     workshop_add_node("alpha", UNCONFINED);
-    scratch_write("greet", "#!/bin/sh\nprintf '%s|' \"$@\" $MOOD $PORT $COLLOC_TASK $COLLOC_NODE; exit 7\n");
+    scratch_write("greet",
+                  "#!/bin/sh\nprintf '%s|' \"$@\" $MOOD $PORT $COLLOC_TASK $COLLOC_NODE; exit 7\n");
     scratch_write("bare", "echo interpreted\n");
     cr_assert(chmod("greet", 0755) == 0 && chmod("bare", 0755) == 0);
-    cr_assert_eq(colloc(JOB("greet"), "--file", "greet", "--env", "MOOD=fine", "--port", "8123", "--", "./greet", "$HOME; *", "").status, 7);
+    cr_assert_eq(colloc(JOB("greet"), "--file", "greet", "--env", "MOOD=fine", "--port", "8123",
+                        "--", "./greet", "$HOME; *", "")
+                     .status,
+                 7);
     cr_assert_str_eq(colloc_ok("logs", SHOP, "greet"), "$HOME; *||fine|8123|greet|alpha|\n");
 
     cr_assert_eq(colloc(JOB("missing"), "--", "no-such-program").status, 127);
     expect_in(task_end_text("missing", "text"), "cannot run \"no-such-program\": No such file");
     cr_assert_eq(colloc(JOB("bare"), "--file", "bare", "--", "./bare").status, 126);
     cr_assert_eq(colloc(JOB("shot"), "--", "sh", "-c", "kill -USR1 $$").status, 128 + SIGUSR1);
-    EVENTUALLY(!*tool("find", "alpha/node.db.workloads/copies", "alpha/node.db.workloads/work", "-mindepth", "1").out);
+    EVENTUALLY(!*tool("find", "alpha/node.db.workloads/copies", "alpha/node.db.workloads/work",
+                      "-mindepth", "1")
+                     .out);
 }
 
 Test(exec, a_service_starts_again_after_longer_and_longer_waits)
@@ -46,10 +52,13 @@ Test(exec, a_service_starts_again_after_longer_and_longer_waits)
 Test(exec, a_stop_gives_every_process_its_time_and_then_leaves_none)
 {
     workshop_add_node("alpha", UNCONFINED);
-    colloc_ok(TASK("polite", "setsid sh -c 'trap \"echo farewell; exit\" TERM; echo pid $$; "
-                             "while :; do sleep 0.1; done' & wait", "--stop-timeout", "60"));
+    colloc_ok(TASK("polite",
+                   "setsid sh -c 'trap \"echo farewell; exit\" TERM; echo pid $$; "
+                   "while :; do sleep 0.1; done' & wait",
+                   "--stop-timeout", "60"));
     submit_service("stubborn", "trap '' TERM; (setsid env -i sleep 600 & echo far $!); " LINGER);
-    const pid_t pids[] = {logged_pid("polite", "pid"), logged_pid("stubborn", "far"), logged_pid("stubborn", "pid")};
+    const pid_t pids[] = {logged_pid("polite", "pid"), logged_pid("stubborn", "far"),
+                          logged_pid("stubborn", "pid")};
     colloc_ok("cancel", SHOP, "polite", "stubborn");
     cr_assert_not(is_alive(pids[0]) || is_alive(pids[1]) || is_alive(pids[2]));
     expect_in(colloc_ok("logs", SHOP, "polite"), "farewell\n");
@@ -59,7 +68,9 @@ Test(exec, workloads_outlive_their_daemon_which_adopts_them)
 {
     workshop_add_node("alpha", UNCONFINED);
     submit_service("web", LINGER);
-    submit_job("sum", live_text("echo pid $$; until [ -e %s ]; do sleep 0.05; done; echo 42; exit 5", workshop_path("go")));
+    submit_job("sum",
+               live_text("echo pid $$; until [ -e %s ]; do sleep 0.05; done; echo 42; exit 5",
+                         workshop_path("go")));
     const pid_t web = logged_pid("web", "pid"), sum = logged_pid("sum", "pid");
     live_stop("alpha", SIGTERM);
     live_start("alpha");
@@ -121,30 +132,40 @@ Test(exec, logs_follow_a_task_across_a_move_and_are_its_tenant_s_alone)
 {
     workshop_add_node("alpha", UNCONFINED);
     live_add("tenant", "lab", NULL);
-    colloc_ok(TASK("tour", "echo on $COLLOC_NODE; echo pid $$ >&2; [ $COLLOC_NODE = beta ] || exec sleep 600", "--kind", "job", "--movable"));
+    colloc_ok(TASK(
+        "tour", "echo on $COLLOC_NODE; echo pid $$ >&2; [ $COLLOC_NODE = beta ] || exec sleep 600",
+        "--kind", "job", "--movable"));
     logged_pid("tour", "pid");
     workshop_add_node("beta", UNCONFINED);
     const struct program follower = colloc_start("logs", SHOP, "tour", "--follow");
     colloc_ok("drain", "alpha");
     const struct finished followed = program_wait(follower);
-    expect_exit(followed, 0, "[tour on alpha: stopped]\n[tour on beta: starting]\n[tour on beta: exited with code 0]\n");
-    cr_assert(strstr(followed.out, "on alpha\n") == followed.out && count_in(followed.out, "on beta\n") == 1);
+    expect_exit(
+        followed, 0,
+        "[tour on alpha: stopped]\n[tour on beta: starting]\n[tour on beta: exited with code 0]\n");
+    cr_assert(strstr(followed.out, "on alpha\n") == followed.out &&
+              count_in(followed.out, "on beta\n") == 1);
     cr_assert_str_eq(colloc_ok("logs", SHOP, "tour"), followed.out);
 
-    expect_exit(colloc("logs", "--config", "lab/agent.ini", "tour"), 1, "no node that answers has a log");
+    expect_exit(colloc("logs", "--config", "lab/agent.ini", "tour"), 1,
+                "no node that answers has a log");
     expect_exit(colloc("logs", "tour"), 2, "only a tenant");
     live_stop("alpha", SIGTERM);
-    expect_in(colloc("logs", SHOP, "tour", "--timeout", "0.3").err, "silent, and may have some of this log: alpha");
+    expect_in(colloc("logs", SHOP, "tour", "--timeout", "0.3").err,
+              "silent, and may have some of this log: alpha");
 }
 
 Test(exec, logs_are_safe_to_show_bounded_and_kept_for_a_while)
 {
     workshop_add_node("alpha", UNCONFINED "log_size = 1Mi\n");
-    colloc_ok(JOB("odd"), "--", "printf", "\\033[31mred\\033[0m \\033]0;title\\007 \\377\\000é\\r\\n");
+    colloc_ok(JOB("odd"), "--", "printf",
+              "\\033[31mred\\033[0m \\033]0;title\\007 \\377\\000é\\r\\n");
     cr_assert_str_eq(colloc_ok("logs", SHOP, "odd"), "red \\x1b]0;title\\x07 \\xff\\x00é\n");
     expect_in(colloc_ok("logs", SHOP, "odd", "--raw"), "\033[31mred");
-    const json_t *line = json_array_get(json_object_get(colloc_json("logs", SHOP, "odd"), "lines"), 1);
-    cr_assert(!strcmp(live_string(line, "stream"), "stdout") && !strcmp(live_string(line, "node"), "alpha"));
+    const json_t *line =
+        json_array_get(json_object_get(colloc_json("logs", SHOP, "odd"), "lines"), 1);
+    cr_assert(!strcmp(live_string(line, "stream"), "stdout") &&
+              !strcmp(live_string(line, "node"), "alpha"));
 
     colloc_ok(JOB("wide"), "--", "sh", "-c", "yes é | head -n 20000 | tr -d '\\n'; echo");
     cr_assert_eq(count_in(colloc_ok("logs", SHOP, "wide"), "é"), 20000);
@@ -152,7 +173,8 @@ Test(exec, logs_are_safe_to_show_bounded_and_kept_for_a_while)
     cr_assert_str_eq(colloc_ok("logs", SHOP, "long", "--tail", "2"), "99999\n100000\n");
     char *rest = (char *)colloc_ok("logs", SHOP, "long");
     const long first = strtol(rest, &rest, 10), line_bytes = 25;
-    cr_assert((100000 - first) * line_bytes <= 1 << 20 && (100000 - first) * line_bytes > 1 << 19, "%ld", first);
+    cr_assert((100000 - first) * line_bytes <= 1 << 20 && (100000 - first) * line_bytes > 1 << 19,
+              "%ld", first);
     for (long number = first + 1; number <= 100000; number++)
         if (strtol(rest, &rest, 10) != number)
             cr_assert_fail("line %ld is missing", number);
@@ -190,7 +212,9 @@ Test(exec, a_kept_swarm_runs_commands_and_takes_them_down_with_it)
 {
     scratch_write("nodes.csv", "name,cpu,memory\nA,4,4Gi\nB,4,4Gi\n");
     expect_exit(colloc("swarm", "--nodes", "nodes.csv", "--driver", "exec"), 2, "--keep");
-    const struct program swarm = colloc_start("swarm", "--keep", "pool", "--nodes", "nodes.csv", "--tenants", "1", "--driver", "exec", "--isolation", "none");
+    const struct program swarm =
+        colloc_start("swarm", "--keep", "pool", "--nodes", "nodes.csv", "--tenants", "1",
+                     "--driver", "exec", "--isolation", "none");
     EVENTUALLY(scratch_exists("pool/admin.ini"));
     setenv("COLLOC_CONFIG", "pool/tenants/unassigned-1.ini", true);
     colloc_ok("submit", "--name", "web", "--no-wait", "--", "sh", "-c", "echo $$; exec sleep 600");

@@ -8,20 +8,24 @@
 
 static void write_hook(const char *name, const char *script)
 {
-    scratch_write(name, live_text("#!/bin/sh\ncd %s || exit\nat=$COLLOC_TASK\n%s\n", workshop_path(""), script));
+    scratch_write(name, live_text("#!/bin/sh\ncd %s || exit\nat=$COLLOC_TASK\n%s\n",
+                                  workshop_path(""), script));
     cr_assert_eq(chmod(name, 0755), 0);
 }
 
 static void add_hook_node(const char *timeout)
 {
-    write_hook("start", "[ $1 != refuse ] || { echo no such image >&2; exit 9; }\n"
-                        "[ $1 != hang ] || { sleep 600 & echo pid $!; wait; }\n"
-                        "echo \"$*|$COLLOC_CPU|$COLLOC_MEMORY|$COLLOC_ENV_MOOD|$MOOD|\" >> $at.starts\n"
-                        "cat $COLLOC_FOLDER/* 2>/dev/null; echo supervisor $PPID; echo running > $at.state");
+    write_hook("start",
+               "[ $1 != refuse ] || { echo no such image >&2; exit 9; }\n"
+               "[ $1 != hang ] || { sleep 600 & echo pid $!; wait; }\n"
+               "echo \"$*|$COLLOC_CPU|$COLLOC_MEMORY|$COLLOC_ENV_MOOD|$MOOD|\" >> $at.starts\n"
+               "cat $COLLOC_FOLDER/* 2>/dev/null; echo supervisor $PPID; echo running > $at.state");
     write_hook("stop", "echo >> $at.stops; [ -e $at.stuck ] || rm -f $at.state");
     write_hook("status", "echo >> $at.looks; cat $at.state 2>/dev/null || echo absent");
-    workshop_add_node("alpha", live_text("driver = hook\nhook_start = ../start\nhook_stop = ../stop\n"
-                                         "hook_status = ../status\nhook_interval = 100ms\nhook_timeout = %s\n", timeout));
+    workshop_add_node(
+        "alpha", live_text("driver = hook\nhook_start = ../start\nhook_stop = ../stop\n"
+                           "hook_status = ../status\nhook_interval = 100ms\nhook_timeout = %s\n",
+                           timeout));
 }
 
 static size_t lines_of(const char *path)
@@ -47,7 +51,8 @@ Test(hook, runs_a_job_once_and_reports_its_code)
 {
     add_hook_node("20s");
     scratch_write("disk.xml", "<domain/>\n");
-    colloc_ok(MACHINE("vm", "--kind", "job", "--cpu", "1.5", "--memory", "1Ki", "--env", "MOOD=fine", "--file", "disk.xml", "--", "image", "word"));
+    colloc_ok(MACHINE("vm", "--kind", "job", "--cpu", "1.5", "--memory", "1Ki", "--env",
+                      "MOOD=fine", "--file", "disk.xml", "--", "image", "word"));
     const pid_t supervisor = logged_pid("vm", "supervisor");
     EVENTUALLY(strcmp(task_text("vm", "state"), "running") == 0);
     expect_in(colloc_ok("logs", SHOP, "vm"), "<domain/>\n");
@@ -71,7 +76,8 @@ Test(hook, restarts_a_service_and_confirms_a_stop_only_when_status_does)
     colloc_ok(MACHINE("vm", "--", "image"));
     EVENTUALLY(scratch_exists("vm.state"));
     set_state("vm", "out-of-memory\n");
-    EVENTUALLY(lines_of("vm.starts") == 2 && strcmp(task_end_text("vm", "cause"), "out_of_memory") == 0);
+    EVENTUALLY(lines_of("vm.starts") == 2 &&
+               strcmp(task_end_text("vm", "cause"), "out_of_memory") == 0);
 
     scratch_write("vm.stuck", "");
     colloc_ok("cancel", SHOP, "vm", "--no-wait");

@@ -28,9 +28,11 @@ static const char *cgroup_file(pid_t pid, const char *controller, const char *v1
 {
     const char *listing = scratch_read(live_text("/proc/%d/cgroup", pid));
     const bool is_v2 = scratch_exists("/sys/fs/cgroup/cgroup.controllers");
-    const char *line = is_v2 ? strstr(listing, "0::") : strstr(listing, live_text(":%s:", controller));
+    const char *line =
+        is_v2 ? strstr(listing, "0::") : strstr(listing, live_text(":%s:", controller));
     const char *group = strchr(line ? line : strstr(listing, live_text(":%s,", controller)), '/');
-    return live_text("/sys/fs/cgroup/%s%.*s/%s", is_v2 ? "" : controller, (int)strcspn(group, "\n"), group, is_v2 ? v2 : v1);
+    return live_text("/sys/fs/cgroup/%s%.*s/%s", is_v2 ? "" : controller, (int)strcspn(group, "\n"),
+                     group, is_v2 ? v2 : v1);
 }
 
 Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_runs_on)
@@ -42,7 +44,9 @@ Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_
     cr_assert_str_eq(scratch_read(cgroup_file(calm, "pids", "pids.max", "pids.max")), "20\n");
 
 #define FILL(size) "dd", "if=/dev/zero", "of=/dev/null", "count=1", size
-#define HOG(name) "submit", SHOP, "--name", name, "--kind", "job", "--cpu", "1", "--memory", "32Mi", "--wait", "--"
+#define HOG(name)                                                                                  \
+    "submit", SHOP, "--name", name, "--kind", "job", "--cpu", "1", "--memory", "32Mi", "--wait",   \
+        "--"
     colloc_ok(HOG("modest"), FILL("bs=8M"));
     cr_assert_eq(colloc(HOG("hog"), FILL("bs=64M")).status, 128 + SIGKILL);
     cr_assert_str_eq(task_end_text("hog", "cause"), "out_of_memory");
@@ -63,17 +67,20 @@ Test(isolation, a_task_reaches_nothing_of_the_node_or_of_another_tenant)
     cr_assert_eq(chmod("alpha", 0755), 0); /* the key must be safe even so */
     scratch_write("alpha/notice", "for all to read\n");
     cr_assert_eq(chmod("alpha/notice", 0644), 0);
-    submit_service("vault", "echo secret > $HOME/kept; chmod 666 kept; echo pid $$; exec sleep 600");
+    submit_service("vault",
+                   "echo secret > $HOME/kept; chmod 666 kept; echo pid $$; exec sleep 600");
     const pid_t vault = logged_pid("vault", "pid");
     char folder[256] = "";
     cr_assert_gt(readlink(live_text("/proc/%d/cwd", vault), folder, sizeof folder - 1), 0);
     cr_assert_str_eq(scratch_read(live_text("%s/kept", folder)), "secret\n");
 
-    const char *script = live_text(
-        "export LC_ALL=C; cd %s; cat notice node.key node.db %s/kept /proc/%d/environ; ls node.db.workloads; "
-        "kill -0 %d; echo groups $(id -G); grep -E 'NoNewPrivs|CapEff' /proc/self/status; ls /proc/$$/fd; env",
-        workshop_path("alpha"), folder, vault, vault);
-    colloc_ok("submit", LAB, "--name", "curious", "--kind", "job", "--cpu", "1", "--wait", "--", "sh", "-c", script);
+    const char *script = live_text("export LC_ALL=C; cd %s; cat notice node.key node.db %s/kept "
+                                   "/proc/%d/environ; ls node.db.workloads; "
+                                   "kill -0 %d; echo groups $(id -G); grep -E 'NoNewPrivs|CapEff' "
+                                   "/proc/self/status; ls /proc/$$/fd; env",
+                                   workshop_path("alpha"), folder, vault, vault);
+    colloc_ok("submit", LAB, "--name", "curious", "--kind", "job", "--cpu", "1", "--wait", "--",
+              "sh", "-c", script);
     const char *seen = colloc_ok("logs", LAB, "curious");
     expect_in(seen, "for all to read\n");
     cr_assert_eq(count_in(seen, "Permission denied"), 5, "%s", seen);
@@ -103,6 +110,7 @@ Test(isolation, a_node_that_cannot_enforce_limits_does_not_start)
 {
     cr_assert_eq(chmod(".", 0755), 0);
     live_join("admin/admin.ini", "node", "alpha", NULL);
-    workshop_configure("alpha", "driver = exec\nwork_folder = ../work\ncgroup = /colloc-no-such/group\n");
+    workshop_configure("alpha",
+                       "driver = exec\nwork_folder = ../work\ncgroup = /colloc-no-such/group\n");
     expect_exit(colloc("node", "--config", "alpha/node.ini"), 3, "or choose isolation `");
 }

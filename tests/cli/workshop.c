@@ -20,7 +20,8 @@ void workshop_leave(void)
     live_stop_all();
     for (size_t i = 0; i < node_count; i++) {
         struct error error;
-        cr_expect(workloads_halt(live_text("%s/node.db", nodes[i]), true, &(size_t){0}, &error), "%s", error.message);
+        cr_expect(workloads_halt(live_text("%s/node.db", nodes[i]), true, &(size_t){0}, &error),
+                  "%s", error.message);
     }
     live_leave();
 }
@@ -68,7 +69,8 @@ pid_t logged_pid(const char *name, const char *label)
 
 bool is_alive(pid_t pid)
 {
-    char *status = file_read(live_text("/proc/%d/stat", pid), PATH_MAX, &(size_t){0}, &(struct error){0});
+    char *status =
+        file_read(live_text("/proc/%d/stat", pid), PATH_MAX, &(size_t){0}, &(struct error){0});
     const bool lives = status && !strstr(status, ") Z ");
     free(status);
     return lives;

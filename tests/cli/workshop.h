@@ -9,7 +9,8 @@
 #define UNCONFINED "driver = exec\nisolation = none\n"
 
 /* A shell script as one of shop's tasks, with any more options after it. */
-#define TASK(name, script, ...) "submit", SHOP, "--name", name, "--no-wait", __VA_ARGS__, "--", "sh", "-c", script
+#define TASK(name, script, ...)                                                                    \
+    "submit", SHOP, "--name", name, "--no-wait", __VA_ARGS__, "--", "sh", "-c", script
 #define submit_service(name, script) colloc_ok(TASK(name, script, "--stop-timeout", "0.2"))
 #define submit_job(name, script) colloc_ok(TASK(name, script, "--kind", "job"))
 

@@ -26,12 +26,17 @@ void live_enter(void)
     setenv("COLLOC_CONFIG", "admin/admin.ini", true);
 }
 
-void live_leave(void)
+void live_stop_all(void)
 {
     while (daemons.count) {
         const struct finished finished = live_stop(daemons.items[0].name, SIGTERM);
         cr_expect(finished.status == 0 && strstr(finished.err, " stopped\n"), "%s", finished.err);
     }
+}
+
+void live_leave(void)
+{
+    live_stop_all();
     vec_free(&daemons);
     arena_free(&texts);
     scratch_leave();

@@ -31,6 +31,7 @@ void live_add(const char *role, const char *name, const char *terms);
 const char *live_config(const char *name);
 void live_start(const char *name);
 struct finished live_stop(const char *name, int signal_number);
+void live_stop_all(void);
 
 /* The element of `document[list]` with that name; the last one if several have it, or NULL. */
 json_t *live_named(const json_t *document, const char *list, const char *name);
