@@ -42,7 +42,7 @@ static bool save(struct supervisor *supervisor, bool is_tidy)
     return done;
 }
 
-static bool enter(struct supervisor *supervisor, wire_phase phase)
+static bool enter(struct supervisor *supervisor, Wire__Phase phase)
 {
     supervisor->condition.phase = phase;
     supervisor->condition.since_unix_ms = clock_unix_ms();
