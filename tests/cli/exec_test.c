@@ -5,10 +5,10 @@
 
 #include "tests/cli/workshop.h"
 
-#define JOB(name) "submit", SHOP, "--name", name, "--kind", "job", "--wait"
+#define JOB(name) "submit", SHOP, "--name", name, "--cpu", "1", "--kind", "job", "--wait"
 #define LINGER "echo pid $$; echo supervisor $PPID; exec sleep 600"
 
-TestSuite(exec, .init = workshop_enter, .fini = workshop_leave, .timeout = 90);
+TestSuite(exec, .init = live_enter, .fini = workshop_leave, .timeout = 90);
 
 Test(exec, a_command_gets_its_words_variables_and_files_and_no_shell)
 {
@@ -149,7 +149,7 @@ Test(exec, logs_follow_a_task_across_a_move_and_are_its_tenant_s_alone)
 
     expect_exit(colloc("logs", "--config", "lab/agent.ini", "tour"), 1,
                 "no node that answers has a log");
-    expect_exit(colloc("logs", "tour"), 2, "only a tenant");
+    expect_exit(colloc("logs", "tour"), 2, "takes a config with [agent]");
     live_stop("alpha", SIGTERM);
     expect_in(colloc("logs", SHOP, "tour", "--timeout", "0.3").err,
               "silent, and may have some of this log: alpha");
@@ -217,7 +217,7 @@ Test(exec, a_kept_swarm_runs_commands_and_takes_them_down_with_it)
                      "--driver", "exec", "--isolation", "none");
     EVENTUALLY(scratch_exists("pool/admin.ini"));
     setenv("COLLOC_CONFIG", "pool/tenants/unassigned-1.ini", true);
-    colloc_ok("submit", "--name", "web", "--no-wait", "--", "sh", "-c", "echo $$; exec sleep 600");
+    colloc_ok("submit", "--name", "web", "--cpu", "1", "--no-wait", "--", "sh", "-c", "echo $$; exec sleep 600");
     pid_t web;
     EVENTUALLY((web = (pid_t)strtol(colloc("logs", "web").out, NULL, 10)));
     cr_assert(is_alive(web));

@@ -4,7 +4,7 @@
 
 #include "tests/cli/workshop.h"
 
-#define MACHINE(name, ...) "submit", SHOP, "--name", name, "--no-wait", __VA_ARGS__
+#define MACHINE(name, ...) "submit", SHOP, "--name", name, "--cpu", "1.5", "--no-wait", __VA_ARGS__
 
 static void write_hook(const char *name, const char *script)
 {
@@ -45,13 +45,13 @@ static void await_more_looks(const char *path)
     EVENTUALLY(lines_of(path) >= before + 2);
 }
 
-TestSuite(hook, .init = workshop_enter, .fini = workshop_leave, .timeout = 90);
+TestSuite(hook, .init = live_enter, .fini = workshop_leave, .timeout = 90);
 
 Test(hook, runs_a_job_once_and_reports_its_code)
 {
     add_hook_node("20s");
     scratch_write("disk.xml", "<domain/>\n");
-    colloc_ok(MACHINE("vm", "--kind", "job", "--cpu", "1.5", "--memory", "1Ki", "--env",
+    colloc_ok(MACHINE("vm", "--kind", "job", "--memory", "1Ki", "--env",
                       "MOOD=fine", "--file", "disk.xml", "--", "image", "word"));
     const pid_t supervisor = logged_pid("vm", "supervisor");
     EVENTUALLY(strcmp(task_text("vm", "state"), "running") == 0);

@@ -21,7 +21,7 @@ static void add_confining_node(void)
     workshop_add_node("alpha", "driver = exec\nwork_folder = ../work\nmax_processes = 20\n");
 }
 
-TestSuite(isolation, .init = workshop_enter, .fini = workshop_leave, .timeout = 90);
+TestSuite(isolation, .init = live_enter, .fini = workshop_leave, .timeout = 90);
 
 /* A file of the process's cgroup, by its name under v1 or else under v2. */
 static const char *cgroup_file(pid_t pid, const char *controller, const char *v1, const char *v2)
@@ -38,7 +38,7 @@ static const char *cgroup_file(pid_t pid, const char *controller, const char *v1
 Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_runs_on)
 {
     add_confining_node();
-    colloc_ok(TASK("calm", "echo pid $$; exec sleep 600", "--cpu", "250m", "--memory", "32Mi"));
+    colloc_ok(TASK("calm", "echo pid $$; exec sleep 600", "--memory", "32Mi"));
     const pid_t calm = logged_pid("calm", "pid");
     expect_in(scratch_read(cgroup_file(calm, "cpu", "cpu.cfs_quota_us", "cpu.max")), "25000");
     cr_assert_str_eq(scratch_read(cgroup_file(calm, "pids", "pids.max", "pids.max")), "20\n");

@@ -9,12 +9,6 @@
 static const char *nodes[4];
 static size_t node_count;
 
-void workshop_enter(void)
-{
-    live_enter();
-    live_add("tenant", "shop", NULL);
-}
-
 void workshop_leave(void)
 {
     live_stop_all();
@@ -39,6 +33,8 @@ void workshop_add_node(const char *node, const char *lines)
     live_start(node);
     colloc_ok("invite", "--accept", reply, "--wait");
     nodes[node_count++] = node;
+    if (node_count == 1)
+        live_add("tenant", "shop", NULL);
 }
 
 const json_t *task_named(const char *name)

@@ -1,4 +1,4 @@
-/* A live pool whose nodes run commands, with the tenant "shop". */
+/* A live pool whose nodes run commands, with the tenant "shop", who joins after the first. */
 #pragma once
 
 #include <criterion/criterion.h>
@@ -10,12 +10,11 @@
 
 /* A shell script as one of shop's tasks, with any more options after it. */
 #define TASK(name, script, ...)                                                                    \
-    "submit", SHOP, "--name", name, "--no-wait", __VA_ARGS__, "--", "sh", "-c", script
+    "submit", SHOP, "--name", name, "--cpu", "250m", "--no-wait", __VA_ARGS__, "--", "sh", "-c", script
 #define submit_service(name, script) colloc_ok(TASK(name, script, "--stop-timeout", "0.2"))
 #define submit_job(name, script) colloc_ok(TASK(name, script, "--kind", "job"))
 
-/* For a suite's .init and .fini. The second also stops every workload. */
-void workshop_enter(void);
+/* As live_leave, and it stops every workload. */
 void workshop_leave(void);
 
 /* Adds these lines to the node's section. */
