@@ -5,6 +5,7 @@
 #include "cli/arrivals_table.h"
 #include "cli/commands.h"
 #include "cli/engine.h"
+#include "cli/name_set.h"
 #include "cli/policy_options.h"
 #include "cli/run.h"
 #include "cli/source.h"
@@ -94,27 +95,6 @@ static const char *rules_choice_at(size_t position)
     return position == 0 ? NO_RULES_NAME : position == 1 ? "deals" : NULL;
 }
 
-/* Names between commas, or `all`, become a bit for each position. */
-static bool parse_names(struct command_line *line, const char *option, const char *list,
-                        const char *(*name_at)(size_t), unsigned *chosen, struct error *error)
-{
-    char *rest = arena_text(&line->arena, list);
-    for (char *word; (word = strsep(&rest, ","));) {
-        word += strspn(word, " ");
-        const char *known = "";
-        unsigned named = 0;
-        for (size_t i = 0; name_at(i); i++) {
-            named |= (strcmp(word, name_at(i)) == 0 || strcmp(word, "all") == 0) << i;
-            known = arena_format(&line->arena, "%s%s, ", known, name_at(i));
-        }
-        if (!named)
-            return error_set(error, ERROR_INPUT, "--%s: %s is unknown; use %sor all", option,
-                             text_quoted(word).text, known);
-        *chosen |= named;
-    }
-    return true;
-}
-
 static bool require(const struct command_line *line, const char *const *options, bool is_met,
                     const char *need, struct error *error)
 {
@@ -142,10 +122,10 @@ static bool check_request(struct command_line *line, struct request *request, st
         request->duration_ms = USUAL_LIFETIMES * request->lifetime_ms;
     if (generates && !option_given(line, "warm-up"))
         request->warm_up_ms = request->duration_ms / 2;
-    if (!parse_names(line, "arrivals", request->policy_list ? request->policy_list : "all",
-                     policy_name_at, &request->policies, error) ||
-        !parse_names(line, "rules", request->rules_list ? request->rules_list : NO_RULES_NAME,
-                     rules_choice_at, &request->rule_sets, error) ||
+    if (!name_set_parse(line, "arrivals", request->policy_list ? request->policy_list : "all",
+                        policy_name_at, &request->policies, error) ||
+        !name_set_parse(line, "rules", request->rules_list ? request->rules_list : NO_RULES_NAME,
+                        rules_choice_at, &request->rule_sets, error) ||
         !require(line, of_systems, generates, "--system", error) ||
         !require(line, of_direct, request->engine == ENGINE_DIRECT, "--engine direct", error) ||
         !require(line, of_protocol, request->engine == ENGINE_PROTOCOL, "--engine protocol",
@@ -187,15 +167,6 @@ static bool make_timeline(const struct request *request, const struct inventory 
                      quantity_text((int64_t)length_ms).text);
 }
 
-static json_t *names_of(unsigned chosen, const char *(*name_at)(size_t))
-{
-    json_t *names = alloc_require(json_array());
-    for (size_t i = 0; name_at(i); i++)
-        if (chosen >> i & 1)
-            document_append(names, json_string(name_at(i)));
-    return names;
-}
-
 static void set_time(json_t *options, const char *key, uint64_t ms, bool applies)
 {
     document_set(options, key, applies ? document_seconds((double)ms / 1000) : json_null());
@@ -210,10 +181,10 @@ static json_t *describe_options(const struct request *request, const struct inve
     set_time(options, "lifetime", request->lifetime_ms, generates);
     set_time(options, "duration", request->duration_ms, generates);
     set_time(options, "warm_up", request->warm_up_ms, true);
-    document_set(options, "arrivals", names_of(request->policies, policy_name_at));
+    document_set(options, "arrivals", name_set_describe(request->policies, policy_name_at));
     document_set(options, "p", document_money((int128)request->p_milli * 1000));
     set_time(options, "token_timeout", request->token_timeout_ms, true);
-    document_set(options, "rules", names_of(request->rule_sets, rules_choice_at));
+    document_set(options, "rules", name_set_describe(request->rule_sets, rules_choice_at));
     set_time(options, "deal_interval", request->deal_interval_ms,
              deals && request->engine == ENGINE_DIRECT);
     document_set(options, "migration_cost",

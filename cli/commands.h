@@ -18,6 +18,7 @@ bool command_swarm(struct command_line *line, struct error *error);
 bool command_sim(struct command_line *line, struct error *error);
 bool command_sweep(struct command_line *line, struct error *error);
 bool command_arrivals(struct command_line *line, struct error *error);
+bool command_batch(struct command_line *line, struct error *error);
 bool command_efficiency(struct command_line *line, struct error *error);
 bool command_generate(struct command_line *line, struct error *error);
 bool command_init(struct command_line *line, struct error *error);

@@ -27,6 +27,7 @@ static const struct command {
     {"sim", command_sim, "Play the game over an inventory in memory"},
     {"sweep", command_sweep, "Play a grid of experiments from one file, and report on them"},
     {"arrivals", command_arrivals, "Replay arrivals and departures under placement policies"},
+    {"batch", command_batch, "Replay jobs on machines that take time to start: cost against delay"},
     {"efficiency", command_efficiency, "Compare packing heuristics by the tasks that a host holds"},
     {"generate", command_generate,
      "Write an inventory whose best packing is known, or jobs on a graph"},

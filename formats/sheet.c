@@ -200,11 +200,17 @@ bool sheet_open_any(struct sheet *sheet, const char *path, const char *const *ke
                     struct error *error)
 {
     *sheet = (struct sheet){.path = path};
+    return encoding_read_file(path, &sheet->content, error) &&
+           sheet_open_text(sheet, path, sheet->content, keys, error);
+}
+
+bool sheet_open_text(struct sheet *sheet, const char *path, struct decoded content,
+                     const char *const *keys, struct error *error)
+{
+    *sheet = (struct sheet){path, content};
     csv_init(&sheet->parser, 0);
     csv_set_space_func(&sheet->parser, is_space);
     csv_set_blk_size(&sheet->parser, PARSER_BLOCK_BYTES);
-    if (!encoding_read_file(path, &sheet->content, error))
-        return false;
     sheet->next = (struct sheet_position){sheet->content.text, 1};
     if (*sheet->content.text == '\0')
         return error_set(error, ERROR_INPUT, "%s: is empty; it needs at least a header", path);

@@ -41,6 +41,9 @@ bool sheet_open(struct sheet *sheet, const char *path, const char *key_column, s
 /* The same with any of several, which end with NULL. An error names the first. */
 bool sheet_open_any(struct sheet *sheet, const char *path, const char *const *keys,
                     struct error *error);
+/* The same for a file that has been read already. It takes over the content. */
+bool sheet_open_text(struct sheet *sheet, const char *path, struct decoded content,
+                     const char *const *keys, struct error *error);
 void sheet_close(struct sheet *sheet);
 
 /* Calls `visit` on each row that is not blank, from the first, until it fails. */

@@ -11,6 +11,7 @@ const PAGES = {
   runs: runsPage,
   sweep: sweepPage,
   arrivals: arrivalsPage,
+  batch: batchPage,
 };
 
 {

@@ -11,14 +11,16 @@
 /* Of the kinds that share a file, the first whose mark is there. */
 static const struct kind {
     const char *name, *file;
-    const char *mark; /* a field that tells it from later rows, or NULL */
-    report_filler *fill;
-    const char *fields; /* that the page relies on, each with a sign for its type */
+    const char *mark;    /* a field that tells it from later rows, or NULL */
+    report_filler *fill; /* or NULL, if the result is all that the page needs */
+    const char *fields;  /* that the page relies on, each with a sign for its type */
 } kinds[] = {
     {"plan", "result.json", "release", report_fill_plan,
      GAME_FIELDS " release[ savings[ broken_rules[ omitted{"},
     {"arrivals", "result.json", "policies", report_fill_arrivals,
      "options{ policies[ bound{ policy\" mean_cost# mean_lower_bound# arrivals# start# end#"},
+    {"batch", "result.json", "replays", NULL,
+     "options{ replays[ policy\" jobs# cost# lower_bound# mean_delay# max_delay# machines#"},
     {"game", "result.json", NULL, report_fill_game, GAME_FIELDS},
     {"runs", "runs.json", NULL, report_fill_runs,
      "options{ failures[ runs# cost_min# cost_mean# cost_max# seconds#"},
@@ -103,7 +105,8 @@ static bool fill_report(json_t *report, const char *folder, struct arena *arena,
     document_set(report, "kind", json_string(kind->name));
     document_set(report, "name", folder_name(folder));
     document_set(report, "result", result);
-    return check_fields(result, kind->fields, path, error) && kind->fill(report, folder, error);
+    return check_fields(result, kind->fields, path, error) &&
+           (!kind->fill || kind->fill(report, folder, error));
 }
 
 json_t *report_document(const char *folder, struct error *error)
