@@ -1,5 +1,12 @@
 #include "core/batch/crews.h"
 
+enum { PAGE_WORKERS = 32 };
+
+struct worker_page {
+    size_t gone_count;
+    struct worker workers[PAGE_WORKERS];
+};
+
 struct crew *crew_new(void)
 {
     struct crew *crew = alloc_zeroed(1, sizeof *crew);
@@ -18,7 +25,9 @@ void crew_line_up(struct crew *crew, struct crew_queue *queue)
 
 static void disband_if_done(struct crews *crews, struct crew *crew)
 {
-    if (crew->job_count || crew->worker_count || crew == crews->commons || crew == crews->gathering)
+    const bool lasts =
+        crew == crews->commons || crew == crews->finishing || crew == crews->gathering;
+    if (lasts || crew->job_count || crew->worker_count)
         return;
     crew_line_up(crew, NULL);
     free(crew);
@@ -70,30 +79,33 @@ static void leave(struct crews *crews, const struct worker *worker)
 
 struct worker *crew_add_worker(struct crews *crews, struct crew *crew, enum worker_state state)
 {
-    struct worker *worker =
-        alloc_copy(&(struct worker){crews->next_number++, state}, sizeof *worker);
+    const uint64_t number = crews->next_number++;
+    if (number % PAGE_WORKERS == 0)
+        vec_push(&crews->pages, alloc_zeroed(1, sizeof(struct worker_page)));
+    struct worker *worker = &(*vec_last(&crews->pages))->workers[number % PAGE_WORKERS];
+    *worker = (struct worker){number, state};
     join(worker, crew);
-    id_index_put(&crews->worker_positions, worker->number, (uint32_t)crews->workers.count);
-    vec_push(&crews->workers, worker);
     return worker;
 }
 
 struct worker *crews_find_worker(const struct crews *crews, uint64_t number)
 {
-    const uint32_t position = id_index_get(&crews->worker_positions, number);
-    return position == INDEX_NONE ? NULL : crews->workers.items[position];
+    struct worker_page *page =
+        number < crews->next_number ? crews->pages.items[number / PAGE_WORKERS] : NULL;
+    struct worker *worker = page ? &page->workers[number % PAGE_WORKERS] : NULL;
+    return worker && worker->crew ? worker : NULL;
 }
 
 void crews_remove_worker(struct crews *crews, struct worker *worker)
 {
-    const uint32_t position = id_index_get(&crews->worker_positions, worker->number);
-    struct worker *last = crews->workers.items[--crews->workers.count];
-    crews->workers.items[position] = last;
-    id_index_put(&crews->worker_positions, last->number, position);
-    id_index_remove(&crews->worker_positions, worker->number);
     worker_become(worker, worker->state, NULL);
     leave(crews, worker);
-    free(worker);
+    worker->crew = NULL;
+    struct worker_page **page = &crews->pages.items[worker->number / PAGE_WORKERS];
+    if (++(*page)->gone_count == PAGE_WORKERS) {
+        free(*page);
+        *page = NULL;
+    }
 }
 
 void worker_transfer(struct crews *crews, struct worker *worker, struct crew *crew)
@@ -116,7 +128,7 @@ void worker_become(struct worker *worker, enum worker_state state, struct worker
 
 void crews_open(struct crews *crews)
 {
-    *crews = (struct crews){crew_new(), crew_new()};
+    *crews = (struct crews){crew_new(), crew_new(), crew_new()};
     TAILQ_INIT(&crews->jobs);
     TAILQ_INIT(&crews->hiring);
     TAILQ_INIT(&crews->watched);
@@ -131,10 +143,15 @@ void crews_close(struct crews *crews)
         next = TAILQ_NEXT(job, in_all);
         crews_remove_job(crews, job);
     }
-    while (crews->workers.count)
-        crews_remove_worker(crews, *vec_last(&crews->workers));
+    for (uint64_t number = 0; number < crews->next_number; number++) {
+        struct worker *worker = crews_find_worker(crews, number);
+        if (worker)
+            crews_remove_worker(crews, worker);
+    }
+    if (crews->pages.count)
+        free(*vec_last(&crews->pages));
+    vec_free(&crews->pages);
     free(crews->commons);
+    free(crews->finishing);
     free(crews->gathering);
-    vec_free(&crews->workers);
-    id_index_free(&crews->worker_positions);
 }

@@ -7,7 +7,6 @@
 
 #include <sys/queue.h>
 
-#include "base/index.h"
 #include "base/vec.h"
 #include "core/batch/dispatcher.h"
 
@@ -23,7 +22,7 @@ struct worker {
     uint64_t number;
     enum worker_state { WORKER_STARTING, WORKER_VACATED, WORKER_BUSY, WORKER_IDLE } state;
     int64_t idle_since_ms;
-    struct crew *crew;
+    struct crew *crew;          /* NULL once it has gone */
     struct worker_queue *queue; /* the one that it is in, if any */
     TAILQ_ENTRY(worker) in_queue;
 };
@@ -42,13 +41,13 @@ TAILQ_HEAD(crew_queue, crew);
 /* Its parts point at each other, so it must stay where it was opened. */
 struct crews {
     struct crew *commons;
+    struct crew *finishing; /* has no jobs, but the machines that run their crews' last */
     struct crew *gathering; /* still takes jobs; any other ends with its last job and machine */
     struct job_queue jobs;  /* all that wait, oldest first */
     struct crew_queue hiring, watched;
     struct worker_queue vacated, idle, adopted_starting;
 
-    VEC(struct worker *) workers;
-    struct id_index worker_positions;
+    VEC(struct worker_page *) pages; /* the workers by number; a page goes with its last one */
     uint64_t next_number;
 };
 

@@ -96,9 +96,13 @@ uint64_t dispatcher_adopt(struct dispatcher *dispatcher, enum adopted_state stat
 
 static void run(struct dispatcher *dispatcher, struct worker *worker, struct waiting_job *job)
 {
+    struct crews *crews = &dispatcher->crews;
     vec_push(&dispatcher->orders, (struct dispatch_order){DISPATCH_RUN, worker->number, job->id});
     worker_become(worker, WORKER_BUSY, NULL);
-    crews_remove_job(&dispatcher->crews, job);
+    crews_remove_job(crews, job);
+    if (worker->crew->job_count == 0 && worker->crew != crews->commons &&
+        worker->crew != crews->gathering)
+        worker_transfer(crews, worker, crews->finishing);
 }
 
 static void stop(struct dispatcher *dispatcher, struct worker *worker)

@@ -3,43 +3,8 @@
 #include <assert.h>
 
 #include "base/numbers.h"
+#include "core/batch/calendar.h"
 #include "core/batch/dispatcher.h"
-
-/* A heap, with the least time first. */
-struct timed {
-    int64_t ms;
-    size_t machine;
-};
-typedef VEC(struct timed) time_heap;
-
-static void heap_push(time_heap *heap, struct timed entry)
-{
-    size_t at = heap->count;
-    vec_push(heap, entry);
-    for (; at > 0 && entry.ms < heap->items[(at - 1) / 2].ms; at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = entry;
-}
-
-static struct timed heap_pop(time_heap *heap)
-{
-    struct timed *items = heap->items;
-    const struct timed least = items[0], last = items[--heap->count];
-    size_t at = 0;
-    for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->count && items[child + 1].ms < items[child].ms;
-        if (items[child].ms >= last.ms)
-            break;
-        items[at] = items[child];
-    }
-    items[at] = last;
-    return least;
-}
-
-static int64_t heap_least_ms(const time_heap *heap)
-{
-    return heap->count ? heap->items[0].ms : BATCH_NEVER;
-}
 
 struct batch_load batch_load_of(const batch_job_list *jobs)
 {
@@ -57,7 +22,7 @@ struct replay {
     const batch_job_list *jobs;
     int64_t setup_ms;
     struct batch_schedule *schedule;
-    time_heap job_ends;
+    struct calendar job_ends;
     size_t released_count, started_count; /* of jobs */
     size_t ready_count, stopped_count;    /* of machines, which get ready in order */
     int64_t last_end_ms;
@@ -80,7 +45,7 @@ static int64_t next_ready_ms(const struct replay *replay)
 static int64_t next_news_ms(const struct replay *replay)
 {
     const int64_t release_ms = next_release_ms(replay), ready_ms = next_ready_ms(replay);
-    const int64_t end_ms = heap_least_ms(&replay->job_ends);
+    const int64_t end_ms = calendar_soonest_ms(&replay->job_ends);
     return MIN(release_ms, MIN(ready_ms, end_ms));
 }
 
@@ -91,8 +56,8 @@ static void tell_news(struct replay *replay, struct dispatcher *dispatcher, int6
                            replay->jobs->items[replay->released_count].duration_ms);
     while (next_ready_ms(replay) == now_ms)
         dispatcher_vacate(dispatcher, replay->ready_count++);
-    while (heap_least_ms(&replay->job_ends) == now_ms)
-        dispatcher_vacate(dispatcher, heap_pop(&replay->job_ends).machine);
+    while (calendar_soonest_ms(&replay->job_ends) == now_ms)
+        dispatcher_vacate(dispatcher, calendar_take(&replay->job_ends).value);
 }
 
 static void obey(struct replay *replay, struct dispatch_order order, int64_t now_ms)
@@ -103,7 +68,7 @@ static void obey(struct replay *replay, struct dispatch_order order, int64_t now
     case DISPATCH_RUN: {
         const int64_t end_ms = now_ms + replay->jobs->items[order.job].duration_ms;
         schedule->starts[order.job] = (struct job_start){now_ms, order.machine};
-        heap_push(&replay->job_ends, (struct timed){end_ms, order.machine});
+        calendar_add(&replay->job_ends, (struct appointment){end_ms, order.machine});
         replay->last_end_ms = MAX(replay->last_end_ms, end_ms);
         replay->started_count++;
         break;
@@ -116,25 +81,26 @@ static void obey(struct replay *replay, struct dispatch_order order, int64_t now
     }
 }
 
-/* The 99th percentile is by nearest rank: the least of the delays that the heap keeps. */
+/* The 99th percentile is by nearest rank: the least of the worst hundredth. */
 static void measure_delays(const batch_job_list *jobs, const struct job_start *starts,
                            struct batch_figures *figures)
 {
     const size_t worst_count = jobs->count / 100 + 1;
-    time_heap worst = {0};
+    struct calendar worst = {0};
     uint128 total_ms = 0;
     for (size_t j = 0; j < jobs->count; j++) {
         const int64_t delay_ms = starts[j].start_ms - jobs->items[j].release_ms;
         total_ms += (uint64_t)delay_ms;
         figures->max_delay_ms = MAX(figures->max_delay_ms, delay_ms);
-        if (worst.count == worst_count && delay_ms > heap_least_ms(&worst))
-            heap_pop(&worst);
-        if (worst.count < worst_count)
-            heap_push(&worst, (struct timed){delay_ms});
+        if (j >= worst_count && delay_ms <= calendar_soonest_ms(&worst))
+            continue;
+        if (j >= worst_count)
+            calendar_take(&worst);
+        calendar_add(&worst, (struct appointment){delay_ms});
     }
     figures->mean_delay_ms = (int64_t)((total_ms + jobs->count / 2) / jobs->count);
-    figures->p99_delay_ms = heap_least_ms(&worst);
-    vec_free(&worst);
+    figures->p99_delay_ms = calendar_soonest_ms(&worst);
+    calendar_free(&worst);
 }
 
 struct batch_figures batch_replay(const batch_job_list *jobs, const struct batch_terms *terms,
@@ -158,7 +124,7 @@ struct batch_figures batch_replay(const batch_job_list *jobs, const struct batch
     }
     assert(replay.started_count == jobs->count);
     dispatcher_destroy(&dispatcher);
-    vec_free(&replay.job_ends);
+    calendar_free(&replay.job_ends);
 
     VEC_EACH(machine, &schedule->machines) {
         if (machine->off_ms == BATCH_NEVER)

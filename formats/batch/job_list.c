@@ -22,47 +22,76 @@ bool job_reader_add(struct job_reader *reader, size_t line, struct batch_job job
     return true;
 }
 
+/* For each job, whether another's name has the same short hash. Few do, and a table of these alone
+ * fits the cache where one of a million names does not. */
+static bool *find_suspects(const batch_job_list *jobs)
+{
+    const uint64_t slot_count = 8 * jobs->count;
+    uint32_t *slots = alloc_zeroed(jobs->count, sizeof *slots);
+    uint8_t *sharers = alloc_zeroed(slot_count, sizeof *sharers);
+    bool *suspects = alloc_zeroed(jobs->count, sizeof *suspects);
+    for (size_t j = 0; j < jobs->count; j++) {
+        uint64_t hash = 0;
+        for (const char *c = jobs->items[j].name; *c; c++)
+            hash = hash * 257 + (unsigned char)*c;
+        slots[j] = (uint32_t)((uint128)mix64(hash) * slot_count >> 64);
+    }
+    for (size_t j = 0; j < jobs->count; j++)
+        sharers[slots[j]] += sharers[slots[j]] < 2;
+    for (size_t j = 0; j < jobs->count; j++)
+        suspects[j] = sharers[slots[j]] > 1;
+    free(sharers);
+    free(slots);
+    return suspects;
+}
+
 static bool check_names(const struct job_reader *reader, struct error *error)
 {
     const batch_job_list *jobs = &reader->list->jobs;
+    bool *suspects = find_suspects(jobs);
     struct name_index names = {0};
-    size_t j = 0, first = 0;
-    while (j < jobs->count && (first = name_index_add(&names, jobs->items[j].name)) == j)
-        j++;
+    size_t again = 0, first = 0;
+    for (size_t known = 0; again < jobs->count; again++)
+        if (suspects[again] && name_index_add(&names, jobs->items[again].name) != known++)
+            break;
     name_index_free(&names);
-    return j == jobs->count ||
-           error_set(error, ERROR_INPUT, "%s:%zu: job %s is on line %zu already; rename one",
-                     reader->path, reader->lines.items[j], text_quoted(jobs->items[j].name).text,
-                     reader->lines.items[first]);
+    free(suspects);
+    if (again == jobs->count)
+        return true;
+    while (strcmp(jobs->items[first].name, jobs->items[again].name) != 0)
+        first++;
+    return error_set(error, ERROR_INPUT, "%s:%zu: job %s is on line %zu already; rename one",
+                     reader->path, reader->lines.items[again],
+                     text_quoted(jobs->items[again].name).text, reader->lines.items[first]);
 }
 
-struct placed_job {
-    struct batch_job job;
-    size_t position;
-};
-
-static int earliest_first(const void *first, const void *second)
+static bool is_sorted(const batch_job_list *jobs)
 {
-    const struct placed_job *a = first, *b = second;
-    return a->job.release_ms != b->job.release_ms ? COMPARE(a->job.release_ms, b->job.release_ms)
-                                                  : COMPARE(a->position, b->position);
+    for (size_t j = 1; j < jobs->count; j++)
+        if (jobs->items[j].release_ms < jobs->items[j - 1].release_ms)
+            return false;
+    return true;
 }
 
+/* By radix, which keeps ties in order and takes time in step with the jobs. */
 static void sort_by_release(batch_job_list *jobs)
 {
-    size_t ordered = 1;
-    while (ordered < jobs->count &&
-           jobs->items[ordered - 1].release_ms <= jobs->items[ordered].release_ms)
-        ordered++;
-    if (ordered >= jobs->count)
-        return;
-    struct placed_job *placed = alloc_zeroed(jobs->count, sizeof *placed);
-    for (size_t j = 0; j < jobs->count; j++)
-        placed[j] = (struct placed_job){jobs->items[j], j};
-    qsort(placed, jobs->count, sizeof *placed, earliest_first);
-    for (size_t j = 0; j < jobs->count; j++)
-        jobs->items[j] = placed[j].job;
-    free(placed);
+    enum { BITS = 10, DIGITS = 1 << BITS };
+    struct batch_job *sorted = NULL;
+    for (int shift = 0; !is_sorted(jobs); shift += BITS) {
+        size_t next[DIGITS + 1] = {0};
+        sorted = alloc_resize(sorted, jobs->capacity, sizeof *sorted);
+        for (size_t j = 0; j < jobs->count; j++)
+            next[(jobs->items[j].release_ms >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t j = 0; j < jobs->count; j++)
+            sorted[next[(jobs->items[j].release_ms >> shift) % DIGITS]++] = jobs->items[j];
+        struct batch_job *spare = jobs->items;
+        jobs->items = sorted;
+        sorted = spare;
+    }
+    free(sorted);
 }
 
 static bool is_named_as_log(const char *path)

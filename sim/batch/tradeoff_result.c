@@ -5,7 +5,7 @@
 #include "formats/result_folder.h"
 #include "sim/batch/tradeoff.h"
 
-enum { ONE_MICRO = 1000000 };
+enum { ONE_MICRO = 1000000, NAMES_AHEAD = 8 };
 
 static const char *const files[] = {"schedule.csv", "machines.csv", "result.json", NULL};
 
@@ -103,6 +103,9 @@ static bool write_schedule(const struct tradeoff *tradeoff, const char *draft, s
     for (size_t j = 0; j < tradeoff->list->jobs.count; j++) {
         const struct batch_job *job = &tradeoff->list->jobs.items[j];
         const struct job_start start = tradeoff->schedule.starts[j];
+        /* Sorting may have scattered the names. */
+        if (j + NAMES_AHEAD < tradeoff->list->jobs.count)
+            __builtin_prefetch(job[NAMES_AHEAD].name);
         csv_writer_text(&csv, job->name);
         write_machine(&csv, start.machine);
         write_thousandths(&csv, start.start_ms);

@@ -51,6 +51,15 @@ Test(batch, a_small_list_gets_the_schedule_that_the_paper_gives_it)
     cr_expect(json_equal(result, scratch_json(scratch_read("out/result.json"))));
 }
 
+Test(batch, jobs_are_served_by_release_and_then_in_the_order_of_the_file)
+{
+    scratch_write("jobs.csv", HEADER "last,1e11,1\nz,1048.576,1\nfirst,0.001,1\na,1048.576,1\n");
+    document_of(batch("jobs.csv", "--policy=one-machine", "--out=out"));
+    cr_expect_str_eq(scratch_read("out/schedule.csv"),
+                     "job,machine,start,end\nfirst,1,10.001,11.001\nz,1,1048.576,1049.576\n"
+                     "a,1,1049.576,1050.576\nlast,1,100000000000,100000000001\n");
+}
+
 Test(batch, a_free_machine_steals_only_when_asked_to)
 {
     scratch_write("jobs.csv", HEADER "long,0,40\nshort,45,1\n");
