@@ -28,7 +28,7 @@ BEGIN {
     at = sprintf("%.1f %.1f", x($4), y(100 * ($3 - 1)))
     if ($1 != policy) {
         policy = $1; colour = colours[++count]; last = at
-        label(700, 22 + 17 * count, "end", colour, policy " ●")
+        label(630, 22 + 17 * count, "end", colour, policy)
     }
     printf "<path d=\"M%sL%s\" stroke=\"%s\" stroke-width=\"2\"/>\n", last, at, colour
     printf "<circle transform=\"translate(%s)\" r=\"3.5\" fill=\"%s\"/>\n", at, colour

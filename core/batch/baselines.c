@@ -3,7 +3,7 @@
 
 void admit_alone(struct crews *crews, struct released_job job)
 {
-    struct crew *crew = crew_new();
+    struct crew *crew = crew_new(crews);
     crew_add_job(crews, crew, job.id, job.release_ms);
     crew_request(crews, crew, 1);
 }

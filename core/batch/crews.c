@@ -7,9 +7,14 @@ struct worker_page {
     struct worker workers[PAGE_WORKERS];
 };
 
-struct crew *crew_new(void)
+struct crew *crew_new(struct crews *crews)
 {
-    struct crew *crew = alloc_zeroed(1, sizeof *crew);
+    struct crew *crew = TAILQ_LAST(&crews->spare_crews, crew_queue);
+    if (crew)
+        crew_line_up(crew, NULL);
+    else
+        crew = arena_alloc(&crews->arena, 1, sizeof *crew);
+    *crew = (struct crew){0};
     TAILQ_INIT(&crew->jobs);
     return crew;
 }
@@ -29,14 +34,13 @@ static void disband_if_done(struct crews *crews, struct crew *crew)
         crew == crews->commons || crew == crews->finishing || crew == crews->gathering;
     if (lasts || crew->job_count || crew->worker_count)
         return;
-    crew_line_up(crew, NULL);
-    free(crew);
+    crew_line_up(crew, &crews->spare_crews);
 }
 
 void crews_gather_anew(struct crews *crews)
 {
     struct crew *closed = crews->gathering;
-    crews->gathering = crew_new();
+    crews->gathering = crew_new(crews);
     disband_if_done(crews, closed);
 }
 
@@ -48,7 +52,12 @@ void crew_request(struct crews *crews, struct crew *crew, size_t count)
 
 void crew_add_job(struct crews *crews, struct crew *crew, uint64_t id, int64_t release_ms)
 {
-    struct waiting_job *job = alloc_copy(&(struct waiting_job){id, release_ms, crew}, sizeof *job);
+    struct waiting_job *job = TAILQ_FIRST(&crews->spare_jobs);
+    if (job)
+        TAILQ_REMOVE(&crews->spare_jobs, job, in_all);
+    else
+        job = arena_alloc(&crews->arena, 1, sizeof *job);
+    *job = (struct waiting_job){id, release_ms, crew};
     TAILQ_INSERT_TAIL(&crew->jobs, job, in_crew);
     TAILQ_INSERT_TAIL(&crews->jobs, job, in_all);
     crew->job_count++;
@@ -60,7 +69,7 @@ void crews_remove_job(struct crews *crews, struct waiting_job *job)
     TAILQ_REMOVE(&crews->jobs, job, in_all);
     job->crew->job_count--;
     disband_if_done(crews, job->crew);
-    free(job);
+    TAILQ_INSERT_HEAD(&crews->spare_jobs, job, in_all);
 }
 
 static void join(struct worker *worker, struct crew *crew)
@@ -128,30 +137,24 @@ void worker_become(struct worker *worker, enum worker_state state, struct worker
 
 void crews_open(struct crews *crews)
 {
-    *crews = (struct crews){crew_new(), crew_new(), crew_new()};
+    *crews = (struct crews){0};
     TAILQ_INIT(&crews->jobs);
     TAILQ_INIT(&crews->hiring);
     TAILQ_INIT(&crews->watched);
     TAILQ_INIT(&crews->vacated);
     TAILQ_INIT(&crews->idle);
     TAILQ_INIT(&crews->adopted_starting);
+    TAILQ_INIT(&crews->spare_jobs);
+    TAILQ_INIT(&crews->spare_crews);
+    crews->commons = crew_new(crews);
+    crews->finishing = crew_new(crews);
+    crews->gathering = crew_new(crews);
 }
 
 void crews_close(struct crews *crews)
 {
-    for (struct waiting_job *job = TAILQ_FIRST(&crews->jobs), *next; job; job = next) {
-        next = TAILQ_NEXT(job, in_all);
-        crews_remove_job(crews, job);
-    }
-    for (uint64_t number = 0; number < crews->next_number; number++) {
-        struct worker *worker = crews_find_worker(crews, number);
-        if (worker)
-            crews_remove_worker(crews, worker);
-    }
-    if (crews->pages.count)
-        free(*vec_last(&crews->pages));
+    VEC_EACH(page, &crews->pages)
+        free(*page);
     vec_free(&crews->pages);
-    free(crews->commons);
-    free(crews->finishing);
-    free(crews->gathering);
+    arena_free(&crews->arena);
 }

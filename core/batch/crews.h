@@ -7,6 +7,7 @@
 
 #include <sys/queue.h>
 
+#include "base/arena.h"
 #include "base/vec.h"
 #include "core/batch/dispatcher.h"
 
@@ -49,13 +50,19 @@ struct crews {
 
     VEC(struct worker_page *) pages; /* the workers by number; a page goes with its last one */
     uint64_t next_number;
+
+    /* Jobs and crews are used again: freeing a million out of order is slower than scheduling them.
+     */
+    struct arena arena;
+    struct job_queue spare_jobs;
+    struct crew_queue spare_crews;
 };
 
 void crews_open(struct crews *crews);
 void crews_close(struct crews *crews);
 
 /* It must be given a job at once. */
-struct crew *crew_new(void);
+struct crew *crew_new(struct crews *crews);
 /* Closes the gathering crew, and opens an empty one. */
 void crews_gather_anew(struct crews *crews);
 /* Asks for so many machines. No more are started than the crew has jobs for. */

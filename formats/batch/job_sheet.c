@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/batch/reader.h"
 #include "formats/cell.h"
+#include "formats/inventory.h"
 
 enum { NAME, RELEASE, DURATION, COLUMNS_END };
 
@@ -41,18 +42,30 @@ static bool survey_decimal_marks(struct sheet *sheet, struct job_sheet *jobs, st
            sheet_each_row(sheet, note_decimal_marks, jobs, error);
 }
 
+static bool check_row(const struct sheet *sheet, const size_t *columns, struct error *error)
+{
+    if (inventory_reserves(sheet_cell(sheet, columns[NAME])))
+        return cell_refuse(sheet, columns[NAME], error,
+                           "looks like a sum or a placeholder; remove the row, or rename the job");
+    size_t filled = 0; /* no row is blank */
+    while (*sheet_cell(sheet, filled) == '\0')
+        filled++;
+    for (size_t c = 0; c < COLUMNS_END; c++)
+        if (*sheet_cell(sheet, columns[c]) == '\0')
+            return error_set(error, ERROR_INPUT,
+                             "%s:%zu: the row with %s has no %s; give each job a name, a release "
+                             "and a duration",
+                             sheet->path, sheet->line, text_quoted(sheet_cell(sheet, filled)).text,
+                             headings[c]);
+    return true;
+}
+
 static bool read_job(struct sheet *sheet, void *context, struct error *error)
 {
     const struct job_sheet *jobs = context;
     struct batch_job job = {0};
-    for (size_t c = 0; c < COLUMNS_END; c++)
-        if (*sheet_cell(sheet, jobs->columns[c]) == '\0')
-            return error_set(error, ERROR_INPUT,
-                             "%s:%zu: the row that begins with %s has no %s; give each job a name, "
-                             "a release and a duration",
-                             sheet->path, sheet->line, text_quoted(sheet_cell(sheet, 0)).text,
-                             headings[c]);
-    return cell_name(sheet, jobs->columns[NAME], &job.name, error) &&
+    return check_row(sheet, jobs->columns, error) &&
+           cell_name(sheet, jobs->columns[NAME], &job.name, error) &&
            cell_seconds(sheet, jobs->columns[RELEASE], &job.release_ms, error) &&
            cell_seconds(sheet, jobs->columns[DURATION], &job.duration_ms, error) &&
            job_reader_add(jobs->reader, sheet->line, job, error);
