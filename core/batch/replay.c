@@ -85,6 +85,7 @@ static void obey(struct replay *replay, struct dispatch_order order, int64_t now
 static void measure_delays(const batch_job_list *jobs, const struct job_start *starts,
                            struct batch_figures *figures)
 {
+    assert(jobs->count > 0);
     const size_t worst_count = jobs->count / 100 + 1;
     struct calendar worst = {0};
     uint128 total_ms = 0;
@@ -106,7 +107,6 @@ static void measure_delays(const batch_job_list *jobs, const struct job_start *s
 struct batch_figures batch_replay(const batch_job_list *jobs, const struct batch_terms *terms,
                                   struct batch_schedule *schedule)
 {
-    assert(jobs->count > 0);
     struct replay replay = {jobs, terms->setup_ms, schedule};
     struct batch_figures figures = {0};
     struct dispatcher *dispatcher = dispatcher_new(terms);

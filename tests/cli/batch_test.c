@@ -11,8 +11,9 @@ TestSuite(batch, .init = scratch_enter, .fini = scratch_leave, .timeout = 120);
 
 #define HEADER "name,release,duration\n"
 #define REST " -1 -1 1 1 1 -1 -1 -1 -1 -1\n" /* of a line of SWF, from its ninth field */
-#define EXAMPLE COLLOC_SOURCE "/examples/batch/jobs.csv"
 #define NASA COLLOC_SOURCE "/../shared/data/traces/nasa-ipsc.swf.gz"
+
+static const char example[] = COLLOC_SOURCE "/examples/batch/jobs.csv", nasa[] = NASA;
 
 #define batch(path, ...) colloc("batch", "--jobs", path, "--setup=10", "--json", __VA_ARGS__)
 
@@ -95,18 +96,18 @@ Test(batch, a_log_is_known_by_its_content_and_may_be_gzipped)
 
 Test(batch, max_delay_picks_epsilon_or_says_that_none_will_do)
 {
-    const json_t *result = document_of(batch(EXAMPLE, "--max-delay=200"));
+    const json_t *result = document_of(batch(example, "--max-delay=200"));
     expect_figure(result, "epsilon", 0.2);
     expect_figure(result, "delay_bound", 200);
 
-    result = document_of(batch(EXAMPLE, "--max-delay=200", "--epsilon=0.9,0.01,0.3"));
+    result = document_of(batch(example, "--max-delay=200", "--epsilon=0.9,0.01,0.3"));
     expect_figure(result, "epsilon", 0.3);
 
     const struct finished unpromised =
-        colloc("batch", "--jobs=" EXAMPLE, "--setup=10", "--max-delay=39");
+        colloc("batch", "--jobs", example, "--setup=10", "--max-delay=39");
     expect_exit(unpromised, 0, "");
     expect_in(unpromised.out, "on this list, but might not on another");
-    expect_exit(batch(EXAMPLE, "--max-delay=9", "--policy=all"), 1,
+    expect_exit(batch(example, "--max-delay=9", "--policy=all"), 1,
                 "no replay keeps --max-delay 9; at best a job waits 10 seconds");
 }
 
@@ -124,7 +125,7 @@ Test(batch, bad_options_are_refused_by_value)
         {"--policy=psychic", "--policy: \"psychic\" is unknown; use clairvoyant, "},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect_exit(batch(EXAMPLE, cases[i][0]), 2, cases[i][1]);
+        expect_exit(batch(example, cases[i][0]), 2, cases[i][1]);
 }
 
 Test(batch, bad_lines_are_refused_by_place_and_value)
@@ -164,9 +165,9 @@ Test(batch, the_list_is_not_overwritten_by_its_result)
 
 Test(batch, a_real_log_is_read_whole_and_keeps_the_bounds)
 {
-    if (access(NASA, R_OK) != 0)
+    if (access(nasa, R_OK) != 0)
         cr_skip_test("there is no " NASA);
-    const json_t *result = document_of(batch(NASA, "--epsilon=0.1"));
+    const json_t *result = document_of(batch(nasa, "--epsilon=0.1"));
     expect_figure(result, "jobs", 18066);
     expect_figure(result, "jobs_without_run_time", 173);
     expect_figure(result, "lower_bound", 13950781 + 10);

@@ -211,7 +211,8 @@ Test(batch, the_baselines_are_what_they_are_called)
         require(&trial, audit.machines == trial.jobs.count && audit.idle_ms == 0);
 
         trial.terms.policy = BATCH_IDLE_TIMEOUT;
-        require(&trial, audit_of(&trial).idle_ms == 0);
+        const struct audit reusing = audit_of(&trial);
+        require(&trial, reusing.idle_ms == 0 && reusing.cost_ms <= audit.cost_ms);
         trial.terms.idle_timeout_ms = trial.terms.min_duration_ms;
         audit = audit_of(&trial);
         require(&trial, audit.max_delay_ms <= trial.terms.setup_ms);
