@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "cli/bill_live.h"
 #include "cli/bill_table.h"
 #include "cli/commands.h"
 #include "cli/source.h"
@@ -31,7 +32,8 @@ struct request {
     char currency[4];
     struct focus_heading heading;
     struct inventory inventory;
-    struct bill bill;
+    struct live_bill live;
+    struct bill *bill;
 };
 
 static const char *parse_period(const char *text, void *target)
@@ -54,6 +56,9 @@ static const char *parse_currency(const char *text, void *target)
 static void add_options(struct command_line *line, struct request *request)
 {
     source_add_options(line, &request->source, &request->json);
+    option_waive(line, "nodes", "CSV with a row per machine: bill this inventory, and no pool");
+    option_waive(line, "tasks", "CSV with a row per VM, pod or process");
+    live_bill_add_options(line, &request->live);
     option_horizon(line, OPTION("hours", "H", "how long to bill for (default: the period, or 1)"),
                    &request->hours_micro);
     option_custom(line, OPTION("period", "WHEN", "the month or day to bill, like 2026-11"),
@@ -134,22 +139,25 @@ static bool check_request(const struct request *request, struct arena *arena, st
            check_file(request, "focus", request->focus_path, error);
 }
 
-static bool make_bill(struct request *request, const struct command_line *line, struct error *error)
+static unsigned choose_decimals(const struct request *request, const struct command_line *line,
+                                size_t row_count)
 {
-    cluster_weigh(&request->inventory.cluster, WEIGHT_SUM);
-    const struct bill_terms terms = {request->hours_micro, request->split, request->idle};
-    request->bill = bill_of_inventory(&request->inventory, terms);
-    unsigned decimals = (unsigned)request->decimals;
-    if (!option_given(line, "decimals"))
-        decimals = request->json || request->focus_path
-                       ? MAX_BILL_DECIMALS
-                       : bill_readable_decimals(&request->bill, request->invoice_micro,
-                                                request->inventory.cluster.task_count);
-    switch (bill_settle(&request->bill, request->invoice_micro, decimals)) {
+    if (option_given(line, "decimals"))
+        return (unsigned)request->decimals;
+    return request->json || request->focus_path
+               ? MAX_BILL_DECIMALS
+               : bill_readable_decimals(request->bill, request->invoice_micro, row_count);
+}
+
+static bool check_settlement(const struct request *request, enum settlement settlement,
+                             struct error *error)
+{
+    switch (settlement) {
     case SETTLED: break;
     case SETTLEMENT_TOO_LARGE:
         return error_set(error, ERROR_INPUT,
-                         "the total passes the limit of 15 digits; bill for fewer --hours");
+                         "the total passes the limit of 15 digits; bill for fewer %s",
+                         request->source.nodes_path ? "--hours" : "days");
     case SETTLEMENT_TOO_FINE:
         return error_set(error, ERROR_INPUT,
                          "--total: %s has more decimals than the bill; raise --decimals",
@@ -163,15 +171,13 @@ static bool make_bill(struct request *request, const struct command_line *line, 
     return true;
 }
 
-static void print_notes(const struct request *request, struct command_line *line)
+static void print_inventory_notes(const struct request *request, struct command_line *line)
 {
     const struct cluster *cluster = &request->inventory.cluster;
-    const size_t unplaced_count = request->bill.unbilled.count;
+    const size_t unplaced_count = request->bill->unbilled.count;
     if (unplaced_count)
         terminal_note(arena_format(&line->arena, "%zu of %zu tasks have no node, and pay nothing",
                                    unplaced_count, cluster->task_count));
-    if (request->focus_path && !option_given(line, "currency"))
-        terminal_note("the FOCUS file says that the prices are in USD; --currency changes that");
     if (request->focus_path && !option_given(line, "period"))
         terminal_note(arena_format(&line->arena,
                                    "the FOCUS file covers %s to %s; --period changes that",
@@ -182,17 +188,19 @@ static void print_notes(const struct request *request, struct command_line *line
 static void print_csv(FILE *file, const void *content)
 {
     const struct request *request = content;
-    bill_print_csv(file, &request->bill, request->detail);
+    bill_print_csv(file, request->bill, request->detail);
 }
 
 static void print_focus(FILE *file, const void *content)
 {
     const struct request *request = content;
-    focus_print(file, &request->bill, &request->heading);
+    focus_print(file, request->bill, &request->heading);
 }
 
-static bool report(const struct request *request, struct error *error)
+static bool report(struct request *request, const struct command_line *line, struct error *error)
 {
+    if (request->focus_path && !option_given(line, "currency"))
+        terminal_note("the FOCUS file says that the prices are in USD; --currency changes that");
     if ((request->csv_path && !output_file_write(request->csv_path, print_csv, request, error)) ||
         (request->focus_path &&
          !output_file_write(request->focus_path, print_focus, request, error)))
@@ -202,10 +210,91 @@ static bool report(const struct request *request, struct error *error)
                  json_pack("{ss ss}", "split", split_names[request->split], "idle",
                            idle_names[request->idle]));
     document_set(document, "hours", document_money(request->hours_micro));
-    bill_describe(document, &request->bill, request->detail);
+    bill_describe(document, request->bill, request->detail);
+    if (request->live.billing.session)
+        live_bill_describe(&request->live, document);
     document_print(document, request->json, bill_table_print);
     json_decref(document);
     return true;
+}
+
+static bool bill_inventory(struct request *request, struct command_line *line, struct error *error)
+{
+    const char *stray = live_bill_option_given(line);
+    if (stray)
+        return error_set(error, ERROR_INPUT,
+                         "--%s: is for a running pool, so it cannot go with --nodes or --tasks",
+                         stray);
+    if (!request->source.nodes_path || !request->source.tasks_path)
+        return error_set(error, ERROR_INPUT,
+                         "--%s is required, or else --config for a running pool; see `colloc bill "
+                         "--help`",
+                         request->source.nodes_path ? "tasks" : "nodes");
+    settle_period(request, line);
+    struct cluster *cluster = &request->inventory.cluster;
+    struct bill bill = {0};
+    request->bill = &bill;
+    bool done = source_load(&request->source, &request->inventory, error);
+    if (done) {
+        cluster_weigh(cluster, WEIGHT_SUM);
+        const struct bill_terms terms = {request->hours_micro, request->split, request->idle};
+        bill = bill_of_inventory(&request->inventory, terms);
+        const unsigned decimals = choose_decimals(request, line, cluster->task_count);
+        done = check_settlement(request, bill_settle(&bill, request->invoice_micro, decimals), error);
+    }
+    if (done) {
+        print_inventory_notes(request, line);
+        done = report(request, line, error);
+    }
+    request->bill = NULL;
+    bill_free(&bill);
+    inventory_free(&request->inventory);
+    return done;
+}
+
+static bool check_live_request(const struct request *request, const struct command_line *line,
+                               struct error *error)
+{
+    static const char *const names[] = {"hours",     "split",      "idle",    "total",
+                                        "resources", "overcommit", "reserve", "max-fill"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (option_given(line, names[i]))
+            return error_set(error, ERROR_INPUT,
+                             "--%s: goes with --nodes and --tasks; a running pool is billed as its "
+                             "ledgers say, for --from and --to",
+                             names[i]);
+    VEC_EACH(database, &request->live.databases) {
+        const char *const inputs[] = {*database, NULL};
+        if ((request->csv_path && !output_file_check(request->csv_path, inputs, error)) ||
+            (request->focus_path && !output_file_check(request->focus_path, inputs, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool bill_pool(struct request *request, struct command_line *line, struct error *error)
+{
+    struct period *period = &request->heading.period;
+    struct billing *billing = &request->live.billing;
+    if (!check_live_request(request, line, error) ||
+        !live_bill_gather(&request->live, line, period, error))
+        return false;
+    request->bill = &billing->bill;
+    request->idle = IDLE_OMIT;
+    request->hours_micro = (period->end - period->start) * HOUR_MICRO / HOUR_SECONDS;
+    const size_t row_count =
+        request->detail == BILL_BY_TASK ? billing->line_positions.count : billing->tenures.count;
+    const enum settlement settlement =
+        bill_settle_accrued(request->bill, billing->openings.items, billing->openings.count,
+                            choose_decimals(request, line, row_count));
+    return check_settlement(request, settlement, error) && report(request, line, error) &&
+           live_bill_check(&request->live, error);
+}
+
+static bool is_for_pool(const struct request *request, const struct command_line *line)
+{
+    return !request->source.nodes_path && !request->source.tasks_path &&
+           (live_bill_option_given(line) || config_locate(NULL, &(struct error){0}));
 }
 
 bool command_bill(struct command_line *line, struct error *error)
@@ -218,16 +307,9 @@ bool command_bill(struct command_line *line, struct error *error)
                               .heading = {.provider = "colloc", .account = "pool"}};
     request.heading.currency = request.currency;
     add_options(line, &request);
-    if (!options_parse(line, error) || !check_request(&request, &line->arena, error))
-        return false;
-    settle_period(&request, line);
-    bool done =
-        source_load(&request.source, &request.inventory, error) && make_bill(&request, line, error);
-    if (done) {
-        print_notes(&request, line);
-        done = report(&request, error);
-    }
-    bill_free(&request.bill);
-    inventory_free(&request.inventory);
+    const bool done = options_parse(line, error) && check_request(&request, &line->arena, error) &&
+                      (is_for_pool(&request, line) ? bill_pool(&request, line, error)
+                                                   : bill_inventory(&request, line, error));
+    live_bill_free(&request.live);
     return done;
 }

@@ -30,6 +30,11 @@ static int decimals_shown(const json_t *document)
         const int needed = decimals_needed(value, most);
         shown = MAX(shown, needed);
     }
+    json_object_foreach(json_object_get(document, "alone"), name, value)
+    {
+        const int needed = decimals_needed(value, most);
+        shown = MAX(shown, needed);
+    }
     json_array_foreach(json_object_get(document, "lines"), i, value)
     {
         const int needed = decimals_needed(json_object_get(value, "amount"), most);
@@ -42,21 +47,27 @@ struct rows {
     struct table table;
     int decimals;
     double total;
+    size_t label_count;
+    const json_t *alone; /* by tenant, for a last column; or NULL */
 };
 
-/* The alignment's last two columns are the amount and its share; `labels` fill the others. */
 static void add_row(struct rows *rows, const char *const *labels, const json_t *amount)
 {
-    for (size_t c = 0; c < MOST_LABELS && rows->table.alignment[c + 2]; c++)
+    for (size_t c = 0; c < MIN(rows->label_count, MOST_LABELS); c++)
         table_cell(&rows->table, "%s", labels[c]);
     const double value = json_number_value(amount);
     table_cell(&rows->table, "%.*f", rows->decimals, value);
     table_cell(&rows->table, "%.1f%%", rows->total > 0 ? 100 * value / rows->total : 0);
+    const json_t *alone = json_object_get(rows->alone, labels[0]);
+    if (alone)
+        table_cell(&rows->table, "%.*f", rows->decimals, json_number_value(alone));
+    else if (rows->alone)
+        table_cell(&rows->table, "%s", "");
 }
 
 static void add_tenants(struct rows *rows, const json_t *document)
 {
-    table_headings(&rows->table, (const char *const[]){"Tenant", "Tasks", "Amount", "Share"});
+    table_headings(&rows->table, (const char *const[]){"Tenant", "Tasks", "Amount", "Share", "Alone"});
     const char *name;
     json_t *amount;
     json_object_foreach(json_object_get(document, "tenants"), name, amount)
@@ -84,8 +95,10 @@ void bill_table_print(const json_t *document)
 {
     const json_t *lines = json_object_get(document, "lines");
     const json_t *total = json_object_get(document, "total");
-    struct rows rows = {
-        {lines ? "lllrr" : "lrrr", true}, decimals_shown(document), json_number_value(total)};
+    const json_t *alone = lines ? NULL : json_object_get(document, "alone");
+    struct rows rows = {{lines ? "lllrr" : alone ? "lrrrr" : "lrrr", true}, decimals_shown(document), json_number_value(total), lines ? 3 : 2, alone};
+    if (*text_of(document, "from"))
+        printf("From %s to %s.\n\n", text_of(document, "from"), text_of(document, "to"));
     if (lines)
         add_tasks(&rows, lines);
     else

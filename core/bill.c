@@ -134,8 +134,10 @@ enum settlement bill_settle(struct bill *bill, int64_t invoice_micro, unsigned d
 
 static int line_pointers_by_name(const void *first, const void *second)
 {
-    return lines_by_name(*(const struct bill_line *const *)first,
-                         *(const struct bill_line *const *)second);
+    const struct bill_line *a = *(const struct bill_line *const *)first;
+    const struct bill_line *b = *(const struct bill_line *const *)second;
+    const int order = lines_by_name(a, b);
+    return order ? order : strcmp(a->node ? a->node : "", b->node ? b->node : "");
 }
 
 bill_sums bill_roll_up(const struct bill *bill, enum bill_detail detail)
@@ -153,7 +155,7 @@ bill_sums bill_roll_up(const struct bill *bill, enum bill_detail detail)
     for (size_t i = 0; i < lines.count; i++) {
         const struct bill_line *line = lines.items[i], *last = i ? lines.items[i - 1] : NULL;
         const bool is_new_task = !last || lines_by_name(last, line) != 0;
-        if (detail == BILL_BY_TASK && is_new_task)
+        if (detail == BILL_BY_TASK && (!last || line_pointers_by_name(&last, &line) != 0))
             vec_push(&sums, (struct bill_sum){line->tenant, line->task, line->node});
         else if (!last || strcmp(last->tenant, line->tenant) != 0)
             vec_push(&sums, (struct bill_sum){line->tenant});

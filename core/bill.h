@@ -18,6 +18,7 @@ struct bill_line {
     int64_t weight;                   /* positive */
     /* Its part of the charge, from bill_settle. The ratios of a charge sum to exactly 1. */
     int64_t amount, hours_micro, ratio_pico;
+    int128 accrued; /* only in a bill from ledgers: see accrual.h */
 };
 
 enum charge_kind {
@@ -69,7 +70,7 @@ struct bill_sum {
 };
 typedef VEC(struct bill_sum) bill_sums;
 
-/* In order of tenant and task. To be freed. */
+/* In order of tenant and task. By task, one that moved has a sum for each node. To be freed. */
 bill_sums bill_roll_up(const struct bill *bill, enum bill_detail detail);
 
 static inline int64_t power_of_ten(unsigned exponent)

@@ -228,6 +228,11 @@ const char *session_address_of(struct session *session, member_id member)
     return entry ? entry->address : "";
 }
 
+uint64_t session_patience_ms(const struct session *session, size_t count)
+{
+    return session->patience_ms + count * PATIENCE_PER_MEMBER_MS;
+}
+
 const struct question *session_ask(struct session *session, const member_id *members, size_t count,
                                    struct question question)
 {
@@ -237,8 +242,7 @@ const struct question *session_ask(struct session *session, const member_id *mem
         questions[i].to = members[i];
         questions[i].address = arena_text(&session->arena, session_address_of(session, members[i]));
     }
-    client_ask_all(session->client, questions, count,
-                   session->patience_ms + count * PATIENCE_PER_MEMBER_MS);
+    client_ask_all(session->client, questions, count, session_patience_ms(session, count));
     for (size_t i = 0; i < count; i++) {
         struct station *station = session_station(session, members[i]);
         station->asked_at = questions[i].address;

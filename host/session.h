@@ -71,6 +71,9 @@ bool session_import(struct session *session, const wire_news *news, struct error
 const char *session_address_of(struct session *session, member_id member);
 struct station *session_station(struct session *session, member_id member);
 
+/* How long to wait for that many members, asked at once. */
+uint64_t session_patience_ms(const struct session *session, size_t count);
+
 /* Puts the question to each of them at once, and updates their stations. The result is beside
  * `members`, and its answers last until the next call. */
 const struct question *session_ask(struct session *session, const member_id *members, size_t count,

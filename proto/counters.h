@@ -38,6 +38,7 @@
     X(REFUSED_QUOTA, refused_quota)                                                                \
     X(REFUSED_DEALS, refused_deals)                                                                \
     X(REFUSED_RESERVE, refused_reserve)                                                            \
+    X(REFUSED_MOVES, refused_moves)                                                                \
     X(REFUSED_CANCELS, refused_cancels)                                                            \
     X(REFUSED_DISK, refused_disk)                                                                  \
     /* Recovery. */                                                                                \
@@ -50,6 +51,7 @@
     X(DEALS_BROKEN, deals_broken)                                                                  \
     X(LOCKS_DISOWNED, locks_disowned)                                                              \
     X(LOCKS_LAPSED, locks_lapsed)                                                                  \
+    X(TURNS_YIELDED, turns_yielded)                                                                \
     X(ATTEMPTS_ABANDONED, attempts_abandoned)                                                      \
     X(RESERVATIONS_ASKED_AFTER, reservations_asked_after)                                          \
     X(RESERVATIONS_ABANDONED, reservations_abandoned)                                              \

@@ -67,6 +67,10 @@ static const struct etiquette {
     [WIRE__ENVELOPE__BODY_COLLECT] = {TENANTS},
     [WIRE__ENVELOPE__BODY_ASK_LOGS] = {TENANTS, true},
     [WIRE__ENVELOPE__BODY_LOGS] = {NODES},
+    [WIRE__ENVELOPE__BODY_ASK_LEDGER] = {TENANTS | COORDINATORS | ADMINISTRATORS, true},
+    [WIRE__ENVELOPE__BODY_STATEMENT] = {NODES},
+    [WIRE__ENVELOPE__BODY_ASK_TURN] = {NODES, true},
+    [WIRE__ENVELOPE__BODY_TURN] = {NODES},
 };
 
 static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessage *body)
@@ -154,6 +158,8 @@ const char *refusal_text(wire_refusal refusal)
         [WIRE__REFUSAL__RESERVE] = "the deal would break the reserve",
         [WIRE__REFUSAL__DRIVER] = "no node that takes tasks has a driver that runs commands",
         [WIRE__REFUSAL__PORT] = "its port is taken on every node that suits it",
+        [WIRE__REFUSAL__PAUSED] = "moves are paused",
+        [WIRE__REFUSAL__TOO_SOON] = "a task may not move again yet",
     };
     const bool is_known = (size_t)refusal < COUNT_OF(texts) && texts[refusal];
     return is_known ? texts[refusal] : "a cause unknown to this version";

@@ -106,6 +106,7 @@ static bool receive(struct role *role, const struct letter *letter)
     case WIRE__ENVELOPE__BODY_COMMITTED: source_committed(node, letter); break;
     case WIRE__ENVELOPE__BODY_RESERVE: target_reserve(node, letter); break;
     case WIRE__ENVELOPE__BODY_COMMIT: target_commit(node, letter); break;
+    case WIRE__ENVELOPE__BODY_ASK_LEDGER: node_ledger_answer(node, letter); break;
     case WIRE__ENVELOPE__BODY_ABANDON: target_abandon(node, letter); break;
     default: return false;
     }
@@ -118,6 +119,7 @@ static void receive_unwell(struct role *role, const struct letter *letter)
     struct node *node = node_of(role);
     switch (letter->envelope->body_case) {
     case WIRE__ENVELOPE__BODY_PROBE: probes_answer(node, letter); return;
+    case WIRE__ENVELOPE__BODY_ASK_LEDGER: node_ledger_answer(node, letter); return;
     case WIRE__ENVELOPE__BODY_SUBMIT: submits_receive(node, letter); break;
     case WIRE__ENVELOPE__BODY_BATCH: batches_receive(node, letter); break;
     case WIRE__ENVELOPE__BODY_LOCK: lock_request(node, letter); break;
@@ -182,6 +184,7 @@ static void charter_changed(struct role *role)
 static void finish_step(struct role *role)
 {
     struct node *node = node_of(role);
+    node_ledger_keep(node);
     if (!role_is_enrolled(role))
         return;
     quota_advertise(node);
@@ -199,6 +202,7 @@ static void free_node(struct role *role)
     VEC_EACH(account, &node->accounts)
         account_free(account);
     leader_free(&node->led);
+    node_ledger_free(&node->ledger);
     warden_free(&node->warden);
     presence_free(&node->presence);
     rumours_free(&node->rumours);

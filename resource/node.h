@@ -10,6 +10,7 @@ struct node_config {
     size_t label_count;
     enum node_state state;
     uint64_t journal_limit; /* entries to keep; zero keeps all */
+    uint32_t ledger_page_changes; /* zero is the usual */
 };
 
 /* A restart is this, over whatever had been written. NULL if the records are damaged. */

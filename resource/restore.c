@@ -114,7 +114,7 @@ static bool restore_record(struct node *node, const struct record *record)
     case RECORD_RESULT: return restore_result(node, DECODE(scratch, result, value));
     case RECORD_CHARTER:
     case RECORD_ADVERT:
-    case RECORD_LEDGER: /* ledger_restore reads these */
+    case RECORD_LEDGER: /* node_ledger_restore reads these */
     case RECORD_LEDGER_PAGE:
     case RECORD_JOURNAL: return true;
     case RECORD_AGENT_STATE:
@@ -130,5 +130,5 @@ bool node_restore(struct node *node, const record_list *saved, struct error *err
             return record_is_damaged(record, error);
         arena_reset(&node->role.scratch);
     }
-    return true;
+    return node_ledger_restore(node, saved, error);
 }

@@ -5,6 +5,7 @@
 #include "proto/spec.h"
 #include "proto/survey.h"
 #include "resource/arrivals/arrivals.h"
+#include "resource/ledger.h"
 #include "resource/node.h"
 
 /* What the driver has said of a workload since it was last told to start. It is never stored. */
@@ -137,6 +138,7 @@ struct node {
     struct attempt attempt;
     struct led_deal led;
     struct warden warden;
+    struct node_ledger ledger;
     struct presence presence;
     struct rumours rumours;
     struct adviser adviser;
