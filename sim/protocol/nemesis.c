@@ -133,6 +133,13 @@ static void set_prices(struct pool *pool, struct draft *draft, bool at_random)
     }
 }
 
+/* A larger scale shifts the tasks' weights, and so their shares. */
+static void set_first_scale(struct pool *pool, struct draft *draft, int64_t factor)
+{
+    draft->terms->resources[0]->scale_milli =
+        MIN(pool->cast.charter->scales.scale_milli[0] * factor, MAX_QUANTITY_MILLI);
+}
+
 static bool has_advisers(const struct pool *pool)
 {
     return charter_wants_advice(pool->cast.charter);
@@ -145,6 +152,7 @@ static void change_terms(struct pool *pool)
     struct rng *rng = &pool->world->rng;
     struct draft draft = draft_amend(pool_charter(pool));
     set_prices(pool, &draft, true);
+    set_first_scale(pool, &draft, rng_between(rng, 1, 2));
     draft.terms->requests_per_second = (uint32_t)rng_between(rng, 1, 30);
     draft.terms->evictions_per_second = (uint32_t)rng_between(rng, 1, 30);
     if (has_advisers(pool))
@@ -231,6 +239,7 @@ void nemesis_heal(struct nemesis *nemesis)
     if (pool->charter) {
         struct draft draft = draft_amend(pool->charter);
         set_prices(pool, &draft, false);
+        set_first_scale(pool, &draft, 1);
         set_drain(pool, &draft, NO_NODE);
         draft_set_policy(&draft, &pool->cast.charter->policy);
         pool_sign(pool, &draft);

@@ -200,6 +200,7 @@ static void conclude(struct run *run)
         expect_no_move(run);
     if (!run->options->has_clientele)
         read_journals(run);
+    world_audit_ledgers(run->pool.world);
 
     const char *violation = checker_violation(run->pool.checker);
     if (violation)

@@ -8,6 +8,9 @@
 
 enum { STEP_US = 20, WORKLOAD_US = 500 };
 
+/* So few that pages are turned under faults. */
+enum { LEDGER_PAGE_CHANGES = 8 };
+
 /* The start of 2030. */
 #define FIRST_UNIX_MS UINT64_C(1893456000000)
 
@@ -18,6 +21,7 @@ struct world *world_new(uint64_t seed, const struct agent_config *agent_config,
     world->rng = rng_from_seed(seed);
     world->agent_config = *agent_config;
     world->checker = checker;
+    world->audit = audit_new(checker);
     return world;
 }
 
@@ -35,6 +39,7 @@ void world_destroy(struct world **world)
     }
     vec_free(&(*world)->processes);
     id_index_free(&(*world)->positions);
+    audit_destroy(&(*world)->audit);
     agenda_free(&(*world)->agenda);
     free(*world);
     *world = NULL;
@@ -44,6 +49,8 @@ static void commit(struct world *world, struct process *process, const record_li
 {
     disk_apply(&process->disk, write);
     checker_written(world->checker, process->identity.id, write);
+    const struct moment moment = {world->now_us, process->wrote_unix_ms};
+    audit_written(world->audit, process->identity.id, write, moment);
     VEC_EACH(record, write)
         if (world->journal_tap.see && record->kind == RECORD_JOURNAL && !process->is_gone)
             world->journal_tap.see(world->journal_tap.context, record);
@@ -60,6 +67,7 @@ struct process *world_add(struct world *world, const struct identity *identity, 
     snprintf(process->address, sizeof process->address, "%s", address ? address : "");
     if (config) {
         process->node_config = *config;
+        process->node_config.ledger_page_changes = LEDGER_PAGE_CHANGES;
         checker_add_node(world->checker, identity->id, name, config);
     }
     id_index_put(&world->positions, identity->id, (uint32_t)world->processes.count);
@@ -161,8 +169,17 @@ void world_lose(struct world *world, struct process *node)
 {
     world_note_fault(world, FAULT_NODE_LOST, node);
     world_power_off(world, node);
+    audit_read_ledger(world->audit, node->identity.id, &node->disk, &world->rng);
     node->is_gone = true;
     checker_node_lost(world->checker, node->identity.id);
+}
+
+void world_audit_ledgers(struct world *world)
+{
+    VEC_EACH(process, &world->processes)
+        if (!(*process)->is_gone)
+            audit_read_ledger(world->audit, (*process)->identity.id, &(*process)->disk, &world->rng);
+    audit_compare_ledgers(world->audit);
 }
 
 static void order_workload(struct world *world, struct process *process,
@@ -289,6 +306,8 @@ static void step(struct world *world, struct process *process, struct event even
     event.now_ms = clock_reading_ms(world, process);
     event.unix_ms = world_unix_ms(world, process);
     const struct effects *effects = role_step(process->role, &event);
+    if (effects->write)
+        process->wrote_unix_ms = event.unix_ms;
     if (effects->write && fail_write(world, process, effects->write))
         return;
     const size_t crash_point = draw_crash_point(world, effects);

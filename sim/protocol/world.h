@@ -7,6 +7,7 @@
 #include "agent/agent.h"
 #include "resource/node.h"
 #include "sim/protocol/agenda.h"
+#include "sim/protocol/audit.h"
 #include "sim/protocol/checker.h"
 #include "sim/protocol/disk.h"
 #include "sim/protocol/faults.h"
@@ -27,6 +28,7 @@ struct process {
 
     struct disk disk;
     record_list unsure_write; /* it failed, but a crash before the next one may yet reveal it */
+    uint64_t wrote_unix_ms;   /* when it made its last write, sure or not */
     uint64_t disk_full_until_us;
 
     struct {
@@ -70,6 +72,7 @@ struct world {
     struct id_index positions;
     struct agenda agenda;
     struct checker *checker;
+    struct audit *audit;
 
     uint64_t events;
     uint64_t faults[FAULT_COUNT];
@@ -110,6 +113,9 @@ void world_tell(struct world *world, member_id from, struct process *to,
 
 /* Stops early if a promise is broken. */
 void world_run_for(struct world *world, uint64_t duration_us);
+
+/* Once, at the end: see audit.h. */
+void world_audit_ledgers(struct world *world);
 
 /* Over all roles, past and present. */
 uint64_t world_count(const struct world *world, enum counter counter);
