@@ -21,6 +21,10 @@ foreach(folder base core planner formats proto agent resource coordinator host s
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1")
 endforeach()
 
+add_executable(test_tenant programs/tenant.c)
+add_dependencies(test_cli test_tenant)
+target_compile_definitions(test_cli PRIVATE TENANT_PROGRAM="$<TARGET_FILE:test_tenant>")
+
 # The longest goes first, so that the others run beside it.
 set_tests_properties(cli PROPERTIES COST 100)
 

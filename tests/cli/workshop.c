@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "host/workload/workloads.h"
 
-static const char *nodes[4];
+static const char *nodes[8];
 static size_t node_count;
 
 void workshop_leave(void)
@@ -26,13 +26,17 @@ void workshop_configure(const char *node, const char *lines)
     scratch_write(path, live_text("%s\n[node]\n%s", scratch_read(path), lines));
 }
 
-void workshop_add_node(const char *node, const char *lines)
+void workshop_accept_node(const char *node, const char *reply, const char *lines)
 {
-    const char *reply = live_join("admin/admin.ini", "node", node, NULL);
     workshop_configure(node, lines);
     live_start(node);
     colloc_ok("invite", "--accept", reply, "--wait");
     nodes[node_count++] = node;
+}
+
+void workshop_add_node(const char *node, const char *lines)
+{
+    workshop_accept_node(node, live_join("admin/admin.ini", "node", node, NULL), lines);
     if (node_count == 1)
         live_add("tenant", "shop", NULL);
 }

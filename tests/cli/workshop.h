@@ -10,7 +10,8 @@
 
 /* A shell script as one of shop's tasks, with any more options after it. */
 #define TASK(name, script, ...)                                                                    \
-    "submit", SHOP, "--name", name, "--cpu", "250m", "--no-wait", __VA_ARGS__, "--", "sh", "-c", script
+    "submit", SHOP, "--name", name, "--cpu", "250m", "--no-wait", __VA_ARGS__, "--", "sh", "-c",   \
+        script
 #define submit_service(name, script) colloc_ok(TASK(name, script, "--stop-timeout", "0.2"))
 #define submit_job(name, script) colloc_ok(TASK(name, script, "--kind", "job"))
 
@@ -20,6 +21,8 @@ void workshop_leave(void);
 /* Adds these lines to the node's section. */
 void workshop_configure(const char *node, const char *lines);
 void workshop_add_node(const char *node, const char *lines);
+/* For one that has joined already. It adds no tenant. */
+void workshop_accept_node(const char *node, const char *reply, const char *lines);
 
 /* Of shop's task, as `status` has it. A text is empty if there is none. */
 const json_t *task_named(const char *name);
