@@ -171,7 +171,8 @@ struct cluster restart_as_cluster(const struct restart *restart, size_t extra_co
         for (size_t k = 0; k < extra.labels.count; k++)
             if (snapshot_admit(restart->nodes[n], restart->tasks[kinds[k]]).kind == REFUSAL_NONE)
                 labels[machine->labels.count++] = kinds[k];
-        memcpy(machine->capacity_milli, restart->nodes[n]->free_milli, width * sizeof(int64_t));
+        for (size_t r = 0; r < width; r++) /* an overloaded survivor has less than no room */
+            machine->capacity_milli[r] = MAX(restart->nodes[n]->free_milli[r], 0);
     }
     for (size_t n = restart->node_count; n < machine_count; n++)
         cluster.machines[n] = extra;

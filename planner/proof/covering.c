@@ -1,5 +1,7 @@
 #include "planner/proof/covering.h"
 
+#include <assert.h>
+
 #include "base/index.h"
 #include "planner/kinds.h"
 
@@ -118,8 +120,10 @@ static uint32_t add_offer(struct covering *covering, uint32_t node,
     const struct offer offer = remainder
                                    ? (struct offer){remainder->room_milli, 0}
                                    : (struct offer){machine->capacity_milli, machine->price_micro};
-    for (size_t r = 0; r < covering->cluster->resource_count; r++)
+    for (size_t r = 0; r < covering->cluster->resource_count; r++) {
+        assert(offer.capacity_milli[r] >= 0);
         covering->largest_milli[r] = MAX(covering->largest_milli[r], offer.capacity_milli[r]);
+    }
     vec_push(&covering->market.offers, offer);
     vec_push(&covering->terms, (struct terms){node, remainder ? remainder->apart : 0});
     return (uint32_t)covering->terms.count - 1;
