@@ -164,7 +164,7 @@ static bool make_timeline(const struct request *request, const struct inventory 
     return request->warm_up_ms < length_ms ||
            error_set(error, ERROR_INPUT,
                      "--warm-up leaves nothing to measure; use under %s seconds",
-                     quantity_text((int64_t)length_ms).text);
+                     seconds_text(length_ms).text);
 }
 
 static void set_time(json_t *options, const char *key, uint64_t ms, bool applies)

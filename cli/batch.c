@@ -175,8 +175,8 @@ static bool check_limit(const struct tradeoff *tradeoff, struct error *error)
     return tradeoff_keeps_limit(tradeoff, best) ||
            error_set(error, ERROR_ANSWER_IS_NO,
                      "no replay keeps --max-delay %s; at best a job waits %s seconds. %s",
-                     money_text((int128)tradeoff->delay_limit_ms * 1000).text,
-                     money_text((int128)best->figures.max_delay_ms * 1000).text,
+                     seconds_text(tradeoff->delay_limit_ms).text,
+                     seconds_text(best->figures.max_delay_ms).text,
                      tradeoff->delay_limit_ms < best->terms.setup_ms
                          ? "The first job always waits for --setup"
                          : "Under --policy idle-timeout none waits longer than --setup");

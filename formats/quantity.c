@@ -219,6 +219,11 @@ struct number_text money_text(int128 micro)
     return fixed_point_text((uint128)micro, MICRO_PLACES);
 }
 
+struct number_text seconds_text(uint64_t ms)
+{
+    return fixed_point_text(ms, MILLI_PLACES);
+}
+
 bool count_parse(const char *text, uint64_t least, uint64_t most, uint64_t *count)
 {
     uint128 value = 0;

@@ -36,3 +36,4 @@ struct number_text {
 };
 struct number_text quantity_text(int64_t milli);
 struct number_text money_text(int128 micro);
+struct number_text seconds_text(uint64_t ms);

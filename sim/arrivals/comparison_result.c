@@ -105,7 +105,7 @@ static void write_series(struct csv_writer *csv, const struct compared *row)
     for (size_t slice = 0; slice < window_slice_count(window); slice++) {
         csv_writer_text(csv, row->terms.policy.name);
         csv_writer_text(csv, rules_name_of(row));
-        csv_writer_text(csv, quantity_text((int64_t)window_slice_begin_ms(window, slice)).text);
+        csv_writer_text(csv, seconds_text(window_slice_begin_ms(window, slice)).text);
         for (size_t i = 0; i < COUNT_OF(gauges); i++)
             csv_writer_text(csv, money_text(gauge_slice_mean(gauges[i], slice)).text);
         csv_writer_end_row(csv);

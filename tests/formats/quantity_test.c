@@ -88,6 +88,7 @@ Test(quantity, prints_the_shortest_text)
     const char *const expected[] = {"0", "0.005", "262144", "4Gi", "1.25", "1000000000000000"};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         cr_assert_str_eq(texts[i].text, expected[i]);
+    cr_assert_str_eq(seconds_text(1048576000).text, "1048576");
 }
 
 Test(quantity, what_is_printed_reads_back)
