@@ -50,6 +50,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(colloc ${cli_sources})
 target_link_libraries(colloc PRIVATE sim PkgConfig::popt)
 
+include(packaging/install.cmake)
+
 if(COLLOC_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -12,6 +12,7 @@
 #include "host/log.h"
 #include "host/loop.h"
 #include "host/member.h"
+#include "host/service_manager.h"
 #include "proto/spec.h"
 
 /* Any node may become the warden, and ZeroMQ takes memory at the start for each possible link. */
@@ -161,6 +162,7 @@ bool daemon_run(const char *config_path, wire_role role, const char *http_addres
     struct daemon daemon = {.signal_fd = -1};
     int inherited_fd;
     share_one_heap();
+    service_manager_adopt();
     const bool done = address_inherit(&inherited_fd, error) && catch_signals(&daemon, error) &&
                       open_member(&daemon, config_path, role, error) &&
                       open_transport(&daemon, inherited_fd, error) &&

@@ -6,6 +6,7 @@
 #include "host/bulletin.h"
 #include "host/held.h"
 #include "host/log.h"
+#include "host/service_manager.h"
 #include "proto/envelope.h"
 
 /* A bound in time would shrink batches on a busy machine, just when long ones are needed. */
@@ -182,8 +183,10 @@ bool loop_run(const struct loop_setup *setup, struct error *error)
 {
     struct loop loop = {*setup};
     bool is_sound = make_role(&loop, false, error) && commit(&loop, error);
-    if (is_sound)
+    if (is_sound) {
         post_bulletin(&loop);
+        service_manager_ready();
+    }
     while (is_sound && !transport_wait(setup->transport, monitor_end_turn(setup->monitor, loop.role,
                                                                           idle_ms(&loop)))) {
         monitor_begin_turn(setup->monitor);
