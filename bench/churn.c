@@ -14,7 +14,7 @@
 #include "bench/parts/yard.h"
 #include "formats/quantity.h"
 
-enum { SERVICES = 10, ROUNDS_PER_DRAIN = 10, SAMPLES = 40, DAEMONS = YARD_NODES + 2 };
+enum { SERVICES = 10, ROUNDS_PER_DRAIN = 10, SAMPLES = 40, DAEMONS = YARD_NODES + 2, GROUPS = 3 };
 
 /* Connections come and go with the commands, and a heap moves in steps. */
 enum { SLACK_FILES = 2, SLACK_KIB = 64 };
@@ -63,32 +63,34 @@ static bool play_round(struct yard *yard, unsigned round, struct error *error)
              YARD_RUN(yard, error, "drain", "--config", yard->admin, "--undo", node)));
 }
 
-/* Summed over the samples of a quarter of the run. */
-static bool judge(const struct crew *crew, struct usage quarters[4][DAEMONS], struct error *error)
+/* Each is summed over the samples of a quarter of the run. */
+static bool judge_row(const char *name, const struct usage quarters[4], long daemon_count)
 {
-    const long count = SAMPLES / 4;
-    bool is_flat = true;
+    const long count = SAMPLES / 4, slack = count * daemon_count;
+    printf("%-12s", name);
+    for (size_t q = 0; q < 4; q++)
+        printf(" %7ld/%-3ld", quarters[q].memory_kib / count, quarters[q].files / count);
+    const bool grows = quarters[3].memory_kib > quarters[2].memory_kib + SLACK_KIB * slack ||
+                       quarters[3].files > quarters[2].files + SLACK_FILES * slack;
+    puts(grows ? " GROWS" : " flat");
+    return !grows;
+}
+
+/* A node has a file open for each workload, and those move about, so the nodes count as one. */
+static bool judge(struct usage quarters[GROUPS][4], struct error *error)
+{
     puts("\nMeans by quarter, as KiB/files:");
-    for (size_t d = 0; d < DAEMONS; d++) {
-        printf("%-12s", crew->hands.items[d].name);
-        for (size_t q = 0; q < 4; q++)
-            printf(" %7ld/%-3ld", quarters[q][d].memory_kib / count, quarters[q][d].files / count);
-        const bool grows =
-            quarters[3][d].memory_kib > quarters[2][d].memory_kib + SLACK_KIB * count ||
-            quarters[3][d].files > quarters[2][d].files + SLACK_FILES * count;
-        puts(grows ? " GROWS" : " flat");
-        is_flat &= !grows;
-    }
-    return is_flat ||
-           error_set(error, ERROR_ANSWER_IS_NO,
-                     "a daemon grows by over %d KiB or %d files a quarter", SLACK_KIB, SLACK_FILES);
+    bool is_flat = judge_row("all nodes", quarters[0], YARD_NODES);
+    is_flat &= judge_row("coordinator", quarters[1], 1);
+    is_flat &= judge_row("agent", quarters[2], 1);
+    return is_flat || error_set(error, ERROR_ANSWER_IS_NO, "growth of over %d KiB or %d files a daemon in the last quarter", SLACK_KIB, SLACK_FILES);
 }
 
 static bool churn(struct yard *yard, double length_seconds, double pause_seconds,
                   struct error *error)
 {
     struct crew *crew = &yard->stage.crew;
-    struct usage quarters[4][DAEMONS] = {0};
+    struct usage quarters[GROUPS][4] = {0};
     if (!AS_TENANT(yard, error, "submit", "--name", "failing", SMALL, "--no-wait", "--", "false"))
         return false;
     printf("%7s %6s", "seconds", "rounds");
@@ -107,13 +109,14 @@ static bool churn(struct yard *yard, double length_seconds, double pause_seconds
         printf("\n%7.0f %6u", clock_now_seconds() - start, round);
         for (size_t d = 0; d < DAEMONS; d++) {
             const struct usage usage = usage_of(crew->hands.items[d].pid);
-            quarters[sample * 4 / SAMPLES][d].memory_kib += usage.memory_kib;
-            quarters[sample * 4 / SAMPLES][d].files += usage.files;
+            const size_t group = d < YARD_NODES ? 0 : d - YARD_NODES + 1;
+            quarters[group][sample * 4 / SAMPLES].memory_kib += usage.memory_kib;
+            quarters[group][sample * 4 / SAMPLES].files += usage.files;
             printf(" %7ld/%-3ld", usage.memory_kib, usage.files);
         }
         fflush(stdout);
     }
-    return judge(crew, quarters, error);
+    return judge(quarters, error);
 }
 
 int main(int argc, char **argv)
