@@ -83,7 +83,9 @@ static bool judge(struct usage quarters[GROUPS][4], struct error *error)
     bool is_flat = judge_row("all nodes", quarters[0], YARD_NODES);
     is_flat &= judge_row("coordinator", quarters[1], 1);
     is_flat &= judge_row("agent", quarters[2], 1);
-    return is_flat || error_set(error, ERROR_ANSWER_IS_NO, "growth of over %d KiB or %d files a daemon in the last quarter", SLACK_KIB, SLACK_FILES);
+    return is_flat || error_set(error, ERROR_ANSWER_IS_NO,
+                                "growth of over %d KiB or %d files a daemon in the last quarter",
+                                SLACK_KIB, SLACK_FILES);
 }
 
 static bool churn(struct yard *yard, double length_seconds, double pause_seconds,

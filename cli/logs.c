@@ -9,6 +9,7 @@
 #include "formats/document.h"
 #include "formats/tame.h"
 #include "host/log_search.h"
+#include "host/tenancy.h"
 
 /* Following asks every node, so a large pool is asked less often. */
 enum { FOLLOW_MS = 200, FOLLOW_MS_PER_NODE = 2 };
@@ -18,7 +19,9 @@ struct reading {
     uint64_t tail;
     bool follows, has_timestamps, is_raw;
 
-    const char *open_line; /* the node on which a line was last left without its end */
+    bool names_tasks;        /* before each line, as there are several */
+    struct found_line open;  /* the last line, if it was left without its end; else zero */
+    VEC(const char *) ended; /* the tasks whose last line is a job's end */
     size_t silent_count;
     struct arena scratch;
 };
@@ -37,31 +40,39 @@ static const char *time_text(uint64_t unix_us, struct arena *arena)
     return arena_format(arena, "%s.%06uZ", text, (unsigned)(unix_us % 1000000));
 }
 
+static void close_line(struct reading *reading)
+{
+    if (reading->open.task && !reading->is_raw)
+        putchar('\n');
+    reading->open = (struct found_line){0};
+}
+
 static void print_line(struct reading *reading, const struct found_line *found)
 {
     const struct log_line *line = &found->line;
     const char *text = tame_text(line->text, line->length, &reading->scratch);
     const char *time = reading->has_timestamps ? time_text(line->unix_us, &reading->scratch) : "";
-    if (reading->open_line && (is_note(line) || reading->open_line != found->node) &&
-        !reading->is_raw) {
-        putchar('\n');
-        reading->open_line = NULL;
-    }
+    const bool goes_on =
+        !is_note(line) && reading->open.node == found->node && reading->open.task == found->task;
+    if (!goes_on)
+        close_line(reading);
     if (is_note(line)) {
         fflush(stdout);
-        fprintf(stderr, "%s%s[%s on %s: %s]\n", time, *time ? " " : "", reading->task, found->node,
+        fprintf(stderr, "%s%s[%s on %s: %s]\n", time, *time ? " " : "", found->task, found->node,
                 text);
         return;
     }
-    if (*time && !reading->open_line)
+    if (*time && !goes_on)
         printf("%s %s ", time, found->node);
+    if (reading->names_tasks && !goes_on)
+        printf("%s: ", found->task);
     if (reading->is_raw)
         fwrite(line->text, 1, line->length, stdout);
     else
         fputs(text, stdout);
     if (!line->is_partial)
         putchar('\n');
-    reading->open_line = line->is_partial ? found->node : NULL;
+    reading->open = line->is_partial ? *found : (struct found_line){0};
 }
 
 static json_t *describe_line(struct reading *reading, const struct found_line *found)
@@ -69,9 +80,9 @@ static json_t *describe_line(struct reading *reading, const struct found_line *f
     const struct log_line *line = &found->line;
     const char *stream = is_note(line) ? "note" : line->stream == LOG_OUTPUT ? "stdout" : "stderr";
     return alloc_require(json_pack(
-        "{sssssssssb}", "time", time_text(line->unix_us, &reading->scratch), "node", found->node,
-        "stream", stream, "text", tame_text(line->text, line->length, &reading->scratch), "partial",
-        line->is_partial));
+        "{sssssssssssb}", "time", time_text(line->unix_us, &reading->scratch), "task", found->task,
+        "node", found->node, "stream", stream, "text",
+        tame_text(line->text, line->length, &reading->scratch), "partial", line->is_partial));
 }
 
 /* A line goes into `list` if there is one. */
@@ -121,9 +132,45 @@ static json_t *note_silent_nodes(struct reading *reading, const struct log_searc
     return names;
 }
 
-static bool has_job_ended(const struct log_search *search)
+/* Call it once after each round. */
+static bool have_all_ended(struct reading *reading, const struct log_search *search)
 {
-    return search->lines.count && vec_last(&search->lines)->line.stream == LOG_LAST_NOTE;
+    VEC_EACH(found, &search->lines) {
+        for (size_t i = reading->ended.count; i-- > 0;)
+            if (reading->ended.items[i] == found->task)
+                vec_remove(&reading->ended, &reading->ended.items[i]);
+        if (found->line.stream == LOG_LAST_NOTE)
+            vec_push(&reading->ended, found->task);
+    }
+    return reading->ended.count == search->tasks.count;
+}
+
+static bool is_copy_of(const char *name, const char *stem)
+{
+    const size_t length = strlen(stem);
+    if (strncmp(name, stem, length) != 0 || name[length] != '-')
+        return false;
+    const char *number = name + length + 1;
+    return *number && !number[strspn(number, "0123456789")];
+}
+
+/* With `--count`, the tasks are NAME-1 and so on. Only the agent knows how many there are. */
+static bool choose_copies(struct reading *reading, struct log_search *search)
+{
+    struct session *session = search->session;
+    struct task_listing listing = {0};
+    struct error ignored;
+    search->tasks.count = 0;
+    if (tenancy_begin(session, "", &ignored) &&
+        tenancy_list(session, &(struct task_filter){0}, &listing, &ignored))
+        VEC_EACH(status, &listing.tasks)
+            if ((*status)->spec->work && is_copy_of((*status)->spec->name, reading->task))
+                vec_push(&search->tasks, arena_text(&session->arena, (*status)->spec->name));
+    task_listing_free(&listing);
+    reading->names_tasks = search->tasks.count > 0;
+    if (!reading->names_tasks)
+        vec_push(&search->tasks, reading->task);
+    return reading->names_tasks;
 }
 
 static void follow(struct reading *reading, struct log_search *search, bool as_json)
@@ -131,7 +178,7 @@ static void follow(struct reading *reading, struct log_search *search, bool as_j
     terminal_catch_interrupts();
     if (!search->has_found_log)
         terminal_note("no node has a log of that name yet; waiting for one");
-    while (!has_job_ended(search) && !terminal_interrupted() && !ferror(stdout)) {
+    while (!have_all_ended(reading, search) && !terminal_interrupted() && !ferror(stdout)) {
         clock_sleep_ms(FOLLOW_MS + FOLLOW_MS_PER_NODE * search->sources.count);
         log_search_round(search);
         json_decref(note_silent_nodes(reading, search));
@@ -144,8 +191,11 @@ static bool read_log(struct pool_command *command, void *context, struct error *
     struct reading *reading = context;
     if (!session_require_role(&command->session, WIRE__ROLE__TENANT, "read its tasks' logs", error))
         return false;
-    struct log_search search = {&command->session, reading->task};
+    struct log_search search = {&command->session};
+    vec_push(&search.tasks, reading->task);
     log_search_round(&search);
+    if (!search.has_found_log && choose_copies(reading, &search))
+        log_search_round(&search);
     json_t *list = command->as_json && !reading->follows ? alloc_require(json_array()) : NULL;
     document_set(command->document, "task", json_string(reading->task));
     document_set(command->document, "silent", note_silent_nodes(reading, &search));
@@ -162,7 +212,9 @@ static bool read_log(struct pool_command *command, void *context, struct error *
                   "no node that answers has a log of %s: it has not started, runs no command, or "
                   "left too long ago. `colloc status` lists your tasks' names",
                   text_quoted(reading->task).text);
+    close_line(reading);
     log_search_free(&search);
+    vec_free(&reading->ended);
     arena_free(&reading->scratch);
     return done;
 }

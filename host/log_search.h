@@ -1,4 +1,4 @@
-/* Gathers one task's log from every node on which it has run. Nobody keeps a list of those, so all
+/* Gathers tasks' logs from every node on which they have run. Nobody keeps a list of those, so all
  * are asked. */
 #pragma once
 
@@ -7,8 +7,14 @@
 
 struct found_line {
     struct log_line line;
-    const char *node;
+    const char *task, *node;
     size_t serial; /* keeps lines of one moment in order */
+};
+
+/* How far one task's log on one node has been read. */
+struct bookmark {
+    const wire_logs *marks; /* NULL until the node has had such a log */
+    struct arena arena;
 };
 
 struct log_source {
@@ -16,14 +22,13 @@ struct log_source {
     const char *name;
     bool is_silent, has_more;
     uint64_t retry_ms;
-    const wire_logs *last; /* its last answer, for the marks */
-    struct arena arena;
+    VEC(struct bookmark) bookmarks; /* beside the tasks */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the session, zero the rest, and add tasks at any time. Their names are borrowed. */
 struct log_search {
     struct session *session;
-    const char *task;
+    VEC(const char *) tasks;
     VEC(struct log_source) sources;
     VEC(struct found_line) lines; /* of the last round, by their nodes' clocks */
     bool has_found_log;

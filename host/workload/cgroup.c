@@ -168,7 +168,7 @@ void cgroup_signal(struct cgroup group, int signal_number)
 bool cgroup_remove(struct cgroup group)
 {
     for (size_t i = 0; i < group.count; i++)
-        if (rmdir(group.paths[i]) != 0 && errno == EBUSY)
+        if (rmdir(group.paths[i]) != 0 && access(group.paths[i], F_OK) == 0)
             return false;
     return true;
 }

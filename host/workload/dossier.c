@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -36,6 +37,13 @@ wire_dossier *dossier_read(const char *folder, struct arena *arena, bool *is_dam
     return *is_damaged ? NULL : dossier;
 }
 
+/* The copy's folder and the two above it may all be new. */
+static bool flush_way_in(const char *folder, struct arena *arena, struct error *error)
+{
+    char *node_folder = dirname(dirname(arena_text(arena, folder)));
+    return private_file_flush(folder, error) && private_file_flush(node_folder, error);
+}
+
 bool dossier_write(const char *folder, const wire_assignment *assignment,
                    const wire_condition *condition, bool is_tidy, struct error *error)
 {
@@ -54,7 +62,7 @@ bool dossier_write(const char *folder, const wire_assignment *assignment,
     unlink(draft);
     bool done;
     if (must_last)
-        done = private_file_flush(folder, error) &&
+        done = (condition->phase != WIRE__PHASE__STARTING || flush_way_in(folder, &arena, error)) &&
                file_replace(path, bytes.data, bytes.len, 0600, error);
     else
         done = private_file_create(draft, bytes.data, bytes.len, FLUSH_LATER, error) &&

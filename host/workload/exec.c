@@ -45,6 +45,9 @@ static bool confine(struct run *run, uid_t user, struct error *error)
 {
     const pid_t supervisor = getppid();
     drop_memory_shield();
+    /* Or it could not open /dev/stdout, as many servers do. */
+    if (fchown(STDOUT_FILENO, user, (gid_t)-1) != 0 || fchown(STDERR_FILENO, user, (gid_t)-1) != 0)
+        return error_set_errno(error, "cannot hand it its output");
     if (!cgroup_enter(group_of(run), error) ||
         (regime_has_users(run->assignment->regime) && !users_become(user, error)))
         return false;

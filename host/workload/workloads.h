@@ -14,7 +14,7 @@ struct workloads;
 struct workloads *workloads_new(const struct driver_config *config, const char *database_path,
                                 member_id node, struct error *error);
 /* They all run on. */
-void workloads_destroy(struct workloads **workloads);
+void workloads_destroy(struct workloads **handle);
 
 /* For each new role. Earlier orders lapse, and copies that the records do not hold are ended. */
 void workloads_begin(struct workloads *workloads, const record_list *saved);

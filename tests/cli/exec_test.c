@@ -52,11 +52,11 @@ Test(exec, a_service_starts_again_after_longer_and_longer_waits)
 Test(exec, a_stop_gives_every_process_its_time_and_then_leaves_none)
 {
     workshop_add_node("alpha", UNCONFINED);
-    colloc_ok(TASK("polite",
-                   "setsid sh -c 'trap \"echo farewell; exit\" TERM; echo pid $$; "
-                   "while :; do sleep 0.1; done' & wait",
-                   "--stop-timeout", "60"));
-    submit_service("stubborn", "trap '' TERM; (setsid env -i sleep 600 & echo far $!); " LINGER);
+    const char *polite = "setsid sh -c 'trap \"echo farewell; exit\" TERM; echo pid $$; "
+                         "while :; do sleep 0.1; done' & wait";
+    const char *stubborn = "trap '' TERM; (setsid env -i sleep 600 & echo far $!); " LINGER;
+    colloc_ok(TASK("polite", polite, "--stop-timeout", "60"));
+    submit_service("stubborn", stubborn);
     const pid_t pids[] = {logged_pid("polite", "pid"), logged_pid("stubborn", "far"),
                           logged_pid("stubborn", "pid")};
     colloc_ok("cancel", SHOP, "polite", "stubborn");
@@ -91,7 +91,8 @@ Test(exec, workloads_outlive_their_daemon_which_adopts_them)
 Test(exec, without_its_supervisor_a_service_starts_anew_and_a_job_does_not)
 {
     workshop_add_node("alpha", UNCONFINED);
-    submit_service("web", "setsid sleep 600 & echo far $!; " LINGER);
+    const char *script = "setsid sleep 600 & echo far $!; " LINGER;
+    submit_service("web", script);
     submit_job("sum", LINGER);
     const pid_t far = logged_pid("web", "far"), web = logged_pid("web", "pid");
     const pid_t supervisors[] = {logged_pid("web", "supervisor"), logged_pid("sum", "supervisor")};
@@ -131,7 +132,7 @@ Test(exec, a_daemon_stops_what_it_does_not_own_and_an_owner_can_stop_the_rest)
 Test(exec, logs_follow_a_task_across_a_move_and_are_its_tenant_s_alone)
 {
     workshop_add_node("alpha", UNCONFINED);
-    live_add("tenant", "lab", NULL);
+    workshop_add_tenant("lab");
     colloc_ok(TASK(
         "tour", "echo on $COLLOC_NODE; echo pid $$ >&2; [ $COLLOC_NODE = beta ] || exec sleep 600",
         "--kind", "job", "--movable"));
@@ -146,6 +147,10 @@ Test(exec, logs_follow_a_task_across_a_move_and_are_its_tenant_s_alone)
     cr_assert(strstr(followed.out, "on alpha\n") == followed.out &&
               count_in(followed.out, "on beta\n") == 1);
     cr_assert_str_eq(colloc_ok("logs", SHOP, "tour"), followed.out);
+
+    colloc_ok(JOB("part"), "--count", "2", "--", "printenv", "COLLOC_TASK");
+    const char *parts = colloc_ok("logs", SHOP, "part", "--follow");
+    cr_assert(strstr(parts, "part-1: part-1\n") && strstr(parts, "part-2: part-2\n"), "%s", parts);
 
     expect_exit(colloc("logs", "--config", "lab/agent.ini", "tour"), 1,
                 "no node that answers has a log");
@@ -217,7 +222,8 @@ Test(exec, a_kept_swarm_runs_commands_and_takes_them_down_with_it)
                      "--driver", "exec", "--isolation", "none");
     EVENTUALLY(scratch_exists("pool/admin.ini"));
     setenv("COLLOC_CONFIG", "pool/tenants/unassigned-1.ini", true);
-    colloc_ok("submit", "--name", "web", "--cpu", "1", "--no-wait", "--", "sh", "-c", "echo $$; exec sleep 600");
+    colloc_ok("submit", "--name", "web", "--cpu", "1", "--no-wait", "--", "sh", "-c",
+              "echo $$; exec sleep 600");
     pid_t web;
     EVENTUALLY((web = (pid_t)strtol(colloc("logs", "web").out, NULL, 10)));
     cr_assert(is_alive(web));

@@ -51,8 +51,8 @@ Test(hook, runs_a_job_once_and_reports_its_code)
 {
     add_hook_node("20s");
     scratch_write("disk.xml", "<domain/>\n");
-    colloc_ok(MACHINE("vm", "--kind", "job", "--memory", "1Ki", "--env",
-                      "MOOD=fine", "--file", "disk.xml", "--", "image", "word"));
+    colloc_ok(MACHINE("vm", "--kind", "job", "--memory", "1Ki", "--env", "MOOD=fine", "--file",
+                      "disk.xml", "--", "image", "word"));
     const pid_t supervisor = logged_pid("vm", "supervisor");
     EVENTUALLY(strcmp(task_text("vm", "state"), "running") == 0);
     expect_in(colloc_ok("logs", SHOP, "vm"), "<domain/>\n");

@@ -38,7 +38,7 @@ static const char *cgroup_file(pid_t pid, const char *controller, const char *v1
 Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_runs_on)
 {
     add_confining_node();
-    colloc_ok(TASK("calm", "echo pid $$; exec sleep 600", "--memory", "32Mi"));
+    colloc_ok(TASK("calm", "echo pid $$ > /dev/stdout; exec sleep 600", "--memory", "32Mi"));
     const pid_t calm = logged_pid("calm", "pid");
     expect_in(scratch_read(cgroup_file(calm, "cpu", "cpu.cfs_quota_us", "cpu.max")), "25000");
     cr_assert_str_eq(scratch_read(cgroup_file(calm, "pids", "pids.max", "pids.max")), "20\n");
@@ -63,7 +63,7 @@ Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_
 Test(isolation, a_task_reaches_nothing_of_the_node_or_of_another_tenant)
 {
     add_confining_node();
-    live_add("tenant", "lab", NULL);
+    workshop_add_tenant("lab");
     cr_assert_eq(chmod("alpha", 0755), 0); /* the key must be safe even so */
     scratch_write("alpha/notice", "for all to read\n");
     cr_assert_eq(chmod("alpha/notice", 0644), 0);
@@ -95,8 +95,9 @@ Test(isolation, a_task_reaches_nothing_of_the_node_or_of_another_tenant)
 Test(isolation, a_cancel_leaves_no_process_folder_or_cgroup)
 {
     add_confining_node();
-    submit_service("spawner", "trap '' TERM; mkdir -p a/b; ln -s $HOME/../users link; chmod 0 a; "
-                              "(setsid env -i sleep 600 & echo far $!); echo pid $$; sleep 600");
+    const char *script = "trap '' TERM; mkdir -p a/b; ln -s $HOME/../users link; chmod 0 a; "
+                         "(setsid env -i sleep 600 & echo far $!); echo pid $$; sleep 600";
+    submit_service("spawner", script);
     const pid_t far = logged_pid("spawner", "far"), shell = logged_pid("spawner", "pid");
     const char *limit = cgroup_file(far, "pids", "pids.max", "pids.max");
     cr_assert(is_alive(far) && scratch_exists(limit));

@@ -38,7 +38,14 @@ void workshop_add_node(const char *node, const char *lines)
 {
     workshop_accept_node(node, live_join("admin/admin.ini", "node", node, NULL), lines);
     if (node_count == 1)
-        live_add("tenant", "shop", NULL);
+        workshop_add_tenant("shop");
+}
+
+/* An agent that is turned away rests for seconds, so it starts only once it is accepted. */
+void workshop_add_tenant(const char *name)
+{
+    colloc_ok("invite", "--accept", live_join("admin/admin.ini", "tenant", name, NULL), "--wait");
+    live_start(name);
 }
 
 const json_t *task_named(const char *name)

@@ -23,6 +23,7 @@ void workshop_configure(const char *node, const char *lines);
 void workshop_add_node(const char *node, const char *lines);
 /* For one that has joined already. It adds no tenant. */
 void workshop_accept_node(const char *node, const char *reply, const char *lines);
+void workshop_add_tenant(const char *name);
 
 /* Of shop's task, as `status` has it. A text is empty if there is none. */
 const json_t *task_named(const char *name);

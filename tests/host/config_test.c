@@ -68,6 +68,25 @@ Test(config, an_agent_keeps_its_solver_in_any_order_and_through_the_writer)
     config_free(&second);
 }
 
+Test(config, writes_a_driver_s_settings_so_that_they_read_back)
+{
+    struct config first = read_text(
+        "a.ini",
+        "[node]\nkey = k\ndatabase = d\nDriver = EXEC\nisolation = users\n"
+        "users = 61000-64999\nlog_size = 1 MiB\nlog_keep = 2h\nwork_folder = \"/srv/a b\"\n");
+    char *text = config_text(&first);
+    struct config second = read_text("b.ini", text);
+    const struct driver_config *driver = &second.driver;
+    cr_assert(driver->kind == DRIVER_EXEC && driver->isolation == ISOLATION_USERS);
+    cr_assert(driver->users.first == 61000 && driver->users.last == 64999);
+    cr_assert(driver->log_bytes == 1 << 20 && driver->log_keep_ms == 7200000);
+    cr_assert_str_eq(driver->work_folder, "/srv/a b");
+    cr_assert_not(strstr(text, "hook"), "%s", text);
+    free(text);
+    config_free(&first);
+    config_free(&second);
+}
+
 Test(config, names_the_file_the_line_and_the_fault)
 {
     static const char *const cases[][2] = {
