@@ -43,6 +43,7 @@ static const struct command {
     {"status", command_status, "Show a pool, or a tenant's tasks"},
     {"logs", command_logs, "Show what a task has written, on every node where it has run"},
     {"endpoints", command_endpoints, "Say where a tenant's services listen"},
+    {"doctor", command_doctor, "Test keys, reach, clocks, disk and cgroups, and say what to do"},
     {"node", command_node, "Run the daemon that owns one machine's tasks"},
     {"agent", command_agent, "Run the daemon that places and moves one tenant's tasks"},
     {"coordinator", command_coordinator, "Run the daemon that observes a pool"},

@@ -28,32 +28,35 @@ static int bind_at(const struct sockaddr *address, socklen_t size_bytes, bool li
     return NO_SOCKET;
 }
 
-static struct addrinfo *resolve(const char *address, struct error *error)
+struct addrinfo *address_resolve(const char *address, const char **failure)
 {
     const char *colon = strrchr(address, ':');
     const size_t bracket = address[0] == '[';
     char *host = alloc_require(strndup(address + bracket, (size_t)(colon - address) - 2 * bracket));
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found = NULL;
-    const int status = getaddrinfo(host, colon + 1, &hints, &found);
+    *failure = gai_strerror(getaddrinfo(host, colon + 1, &hints, &found));
     free(host);
-    if (status != 0)
-        error_format(error, ERROR_RUNTIME, "cannot listen on %s: %s", address,
-                     gai_strerror(status));
+    return found;
+}
+
+const struct addrinfo *address_preferred(const struct addrinfo *found)
+{
+    for (const struct addrinfo *one = found; one; one = one->ai_next)
+        if (one->ai_family == AF_INET)
+            return one;
     return found;
 }
 
 int address_listen(const char *address, struct error *error)
 {
-    struct addrinfo *found = resolve(address, error);
-    if (!found)
+    const char *failure;
+    struct addrinfo *found = address_resolve(address, &failure);
+    if (!found) {
+        error_format(error, ERROR_RUNTIME, "cannot listen on %s: %s", address, failure);
         return NO_SOCKET;
-    /* Whoever dials a name tries its IPv4 address first. */
-    const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET)
-        chosen = chosen->ai_next;
-    if (!chosen)
-        chosen = found;
+    }
+    const struct addrinfo *chosen = address_preferred(found);
     const int fd = bind_at(chosen->ai_addr, chosen->ai_addrlen, true);
     if (fd == NO_SOCKET)
         error_format_errno(error, "cannot listen on %s", address);

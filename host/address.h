@@ -12,6 +12,11 @@ struct local_address {
     char text[32];
 };
 
+/* For freeaddrinfo. If it is NULL, `failure` says why. */
+struct addrinfo *address_resolve(const char *address, const char **failure);
+/* Whoever dials a name tries its IPv4 address first. */
+const struct addrinfo *address_preferred(const struct addrinfo *found);
+
 /* These three return NO_SOCKET on failure. */
 int address_listen(const char *address, struct error *error);
 int address_listen_on_loopback(struct local_address *chosen, struct error *error);

@@ -6,7 +6,7 @@
 
 #include "base/numbers.h"
 
-enum { CHRONICLE_POINTS = 600 };
+enum { CHRONICLE_POINTS = 600, NO_BOUND = -1 };
 
 /* It holds until the next. */
 struct chronicle_point {

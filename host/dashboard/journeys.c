@@ -92,12 +92,6 @@ void journeys_free(struct journeys *journeys)
     id_index_free(&journeys->positions);
 }
 
-member_id journeys_home_of(const struct journeys *journeys, uint64_t copy)
-{
-    const struct whereabouts *task = find(journeys, copy);
-    return task ? task->node : 0;
-}
-
 bool journeys_are_settled(const struct journeys *journeys, uint64_t now_ms)
 {
     return !journeys->has_doubles &&

@@ -34,8 +34,5 @@ struct journeys {
 void journeys_follow(struct journeys *journeys, const struct mirror *mirror, uint64_t now_ms);
 void journeys_free(struct journeys *journeys);
 
-/* Of the nodes that show this task, the one that it counts on. */
-member_id journeys_home_of(const struct journeys *journeys, uint64_t copy);
-
 /* Does each task show once, with none that may be between two snapshots? */
 bool journeys_are_settled(const struct journeys *journeys, uint64_t now_ms);

@@ -1,57 +1,54 @@
 #include "host/dashboard/wallboard.h"
 
 #include "base/clock.h"
-#include "planner/bound.h"
-#include "proto/excerpt.h"
 
-static int128 bound_of(const struct mirror *mirror, const struct journeys *journeys)
-{
-    struct excerpt excerpt = {0};
-    VEC_EACH(node, &mirror->nodes)
-        if (mirrored_counts(node))
-            vec_push(&excerpt.nodes, (struct excerpt_node){node->id, node->sighting});
-    excerpt_open(&excerpt, NO_NODE);
-    struct cluster *cluster = &excerpt.cluster;
-    for (size_t t = 0; t < cluster->task_count; t++) {
-        /* An excerpt also pins the tasks of a draining node, which are about to leave it. */
-        cluster->tasks[t].pinned = excerpt.residents[t]->pinned;
-        if (journeys_home_of(journeys, excerpt.residents[t]->copy) !=
-            excerpt.nodes.items[cluster->homes[t]].id)
-            cluster->homes[t] = NO_NODE;
-    }
-    const int128 bound_micro = cluster->task_count ? cost_lower_bound(cluster, cluster->homes) : 0;
-    excerpt_free(&excerpt);
-    return bound_micro;
-}
+/* A pool that never comes to rest is looked at after this long all the same. */
+enum { PATIENCE_MS = 5000 };
 
-static void update_bound(struct wallboard *board)
+/* After a change, once moving tasks have come to rest. */
+static void begin_if_due(struct wallboard *board, struct duty *duty, enum inspection_kind kind,
+                         uint64_t now_ms)
 {
-    const uint64_t now_ms = clock_now_ms();
-    if (!pace_is_due(&board->bound_pace, &board->mirror, &board->journeys, now_ms))
+    if (duty->inspection || duty->changes == board->mirror.changes || now_ms < duty->rest_until_ms)
         return;
-    board->bound_micro = bound_of(&board->mirror, &board->journeys);
-    board->has_bound = true;
-    pace_rest(&board->bound_pace, now_ms, clock_now_ms());
+    if (!duty->due_since_ms)
+        duty->due_since_ms = now_ms;
+    if (journeys_are_settled(&board->journeys, now_ms) || now_ms - duty->due_since_ms >= PATIENCE_MS)
+        *duty = (struct duty){inspection_begin(&board->mirror, kind), board->mirror.changes, now_ms};
 }
 
-static void update_failover(struct wallboard *board)
+static bool collect(struct duty *duty, struct inspection_result *result, uint64_t now_ms)
 {
-    const uint64_t now_ms = clock_now_ms();
-    json_t *result = board->inspection ? inspection_take_result(board->inspection) : NULL;
-    if (result) {
+    if (!inspection_collect(&duty->inspection, result))
+        return false;
+    duty->rest_until_ms = now_ms + REST_PER_WORK * (now_ms - duty->began_ms);
+    return true;
+}
+
+static void update_bound(struct wallboard *board, uint64_t now_ms)
+{
+    struct inspection_result result;
+    if (collect(&board->bound_duty, &result, now_ms)) {
+        if (result.demand_digest != board->demand_digest || result.bound_micro > board->bound_micro)
+            board->bound_micro = result.bound_micro;
+        board->demand_digest = result.demand_digest;
+        board->has_bound = true;
+    }
+    begin_if_due(board, &board->bound_duty, INSPECT_BOUND, now_ms);
+}
+
+static void update_failover(struct wallboard *board, uint64_t now_ms)
+{
+    struct duty *duty = &board->failover_duty;
+    struct inspection_result result;
+    if (collect(duty, &result, now_ms)) {
         json_decref(board->failover);
-        board->failover = result;
-        board->failover_ms = board->inspection_ms;
-        inspection_destroy(&board->inspection);
-        pace_rest(&board->failover_pace, board->inspection_ms, now_ms);
+        board->failover = result.failover;
+        board->failover_ms = duty->began_ms;
     }
-    if (!board->inspection &&
-        pace_is_due(&board->failover_pace, &board->mirror, &board->journeys, now_ms)) {
-        board->inspection_ms = now_ms;
-        board->inspection = inspection_begin(&board->mirror);
-    }
-    if (!board->inspection && board->failover_pace.changes == board->mirror.changes)
+    if (!duty->inspection && duty->changes == board->mirror.changes)
         board->failover_ms = now_ms;
+    begin_if_due(board, duty, INSPECT_FAILOVER, now_ms);
 }
 
 void wallboard_update(struct wallboard *board, struct parcel *parcel)
@@ -66,16 +63,17 @@ void wallboard_update(struct wallboard *board, struct parcel *parcel)
     /* Sums over a part of the pool would pass for a fall in its cost. */
     if (!board->mirror.charter || board->totals.nodes_awaited)
         return;
-    update_bound(board);
-    update_failover(board);
-    if (board->has_bound)
-        chronicle_add(&board->chronicle, (struct chronicle_point){now_ms, board->totals.cost_micro,
-                                                                  wallboard_bound_micro(board)});
+    update_bound(board, now_ms);
+    update_failover(board, now_ms);
+    const int128 bound_micro = board->has_bound ? wallboard_bound_micro(board) : NO_BOUND;
+    chronicle_add(&board->chronicle,
+                  (struct chronicle_point){now_ms, board->totals.cost_micro, bound_micro});
 }
 
 void wallboard_free(struct wallboard *board)
 {
-    inspection_destroy(&board->inspection);
+    inspection_destroy(&board->bound_duty.inspection);
+    inspection_destroy(&board->failover_duty.inspection);
     json_decref(board->failover);
     journeys_free(&board->journeys);
     mirror_free(&board->mirror);

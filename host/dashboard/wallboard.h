@@ -6,7 +6,18 @@
 
 #include "host/dashboard/chronicle.h"
 #include "host/dashboard/inspection.h"
-#include "host/dashboard/pace.h"
+#include "host/dashboard/journeys.h"
+
+/* Whatever costs time is redone for at most a tenth of the time. */
+enum { REST_PER_WORK = 9 };
+
+/* An inspection that is repeated as the pool changes. */
+struct duty {
+    struct inspection *inspection; /* NULL unless one is running */
+    uint64_t changes, began_ms;    /* the mirror's and the time, when the last began */
+    uint64_t rest_until_ms;
+    uint64_t due_since_ms; /* zero unless it waits for tasks to come to rest */
+};
 
 struct wallboard {
     struct mirror mirror;
@@ -16,13 +27,12 @@ struct wallboard {
 
     bool has_bound;
     int128 bound_micro;
-    struct pace bound_pace;
+    uint64_t demand_digest;
+    struct duty bound_duty;
 
     json_t *failover;              /* NULL until the first inspection has ended */
     uint64_t failover_ms;          /* when the pool was as that says */
-    struct inspection *inspection; /* NULL unless one is running, since: */
-    uint64_t inspection_ms;
-    struct pace failover_pace;
+    struct duty failover_duty;
 };
 
 /* Takes the parcel over, if there is one, and does whatever work is due. */

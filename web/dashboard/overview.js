@@ -32,7 +32,7 @@ function exposureNotice({failover}) {
 }
 
 function costTile({cost, lower_bound: bound}) {
-  const gap = bound === null ? 'Waiting for every node' :
+  const gap = bound === null ? 'The bound is being worked out' :
       cost === bound         ? 'At the lower bound' :
       bound > 0              ? `${formatPercent(cost / bound - 1)} above the lower bound` :
                                'The lower bound is zero';
