@@ -23,7 +23,8 @@ static void print_checks(const json_t *document)
 static bool examine(const struct pool_command *command, json_t *document, struct error *error)
 {
     const char *path = config_locate(command->config_option, error);
-    if (!path || !checkup_run(path, (uint64_t)ceil(command->timeout_seconds * 1000), document, error))
+    if (!path ||
+        !checkup_run(path, (uint64_t)ceil(command->timeout_seconds * 1000), document, error))
         return false;
     document_print(document, command->as_json, print_checks);
     fflush(stdout);

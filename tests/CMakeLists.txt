@@ -25,6 +25,11 @@ add_executable(test_tenant programs/tenant.c)
 add_dependencies(test_cli test_tenant)
 target_compile_definitions(test_cli PRIVATE TENANT_PROGRAM="$<TARGET_FILE:test_tenant>")
 
+add_library(skewed_clock MODULE preload/skewed_clock.c)
+set_target_properties(skewed_clock PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "") # no sanitizers
+target_compile_definitions(test_cli PRIVATE SKEWED_CLOCK="$<TARGET_FILE:skewed_clock>")
+add_dependencies(test_cli skewed_clock)
+
 # The longest goes first, so that the others run beside it.
 set_tests_properties(cli PROPERTIES COST 100)
 

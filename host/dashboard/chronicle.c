@@ -3,14 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-/* Drops the point that held for the shortest time against its age. The first and the last stay. */
+/* Drops the point that leaves the shortest gap against its age. The first and the last stay. */
 static void thin(struct chronicle *chronicle, uint64_t now_ms)
 {
     struct chronicle_point *points = chronicle->points;
     size_t dropped = 1;
     double least = INFINITY;
     for (size_t i = 1; i + 1 < chronicle->count; i++) {
-        const double worth = (double)(points[i + 1].time_ms - points[i].time_ms) /
+        const double worth = (double)(points[i + 1].time_ms - points[i - 1].time_ms) /
                              (double)(now_ms - points[i].time_ms + 1);
         if (worth < least) {
             least = worth;

@@ -64,8 +64,7 @@ static const char *document_of(struct dashboard *dashboard)
         alloc_require(json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(DBL_DIG)));
     json_decref(document);
     const uint64_t now_ms = clock_now_ms();
-    dashboard->document_until_ms =
-        now_ms + MAX(HTTP_TICK_MS, REST_PER_WORK * (now_ms - began_ms));
+    dashboard->document_until_ms = now_ms + MAX(HTTP_TICK_MS, REST_PER_WORK * (now_ms - began_ms));
     return dashboard->document;
 }
 

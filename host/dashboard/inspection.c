@@ -102,10 +102,11 @@ static void *inspect(void *context)
 static void add_node(struct inspection *inspection, const wire_member *member,
                      const struct mirrored *node)
 {
-    struct sighting *copy = mirrored_counts(node) && (inspection->kind == INSPECT_BOUND || !node->is_unwell)
-                                ? sighting_new(node->sighting->wire, inspection->charter,
-                                               (uint32_t)inspection->sightings.count)
-                                : NULL;
+    struct sighting *copy =
+        mirrored_counts(node) && (inspection->kind == INSPECT_BOUND || !node->is_unwell)
+            ? sighting_new(node->sighting->wire, inspection->charter,
+                           (uint32_t)inspection->sightings.count)
+            : NULL;
     if (copy) {
         vec_push(&inspection->sightings, copy);
         readiness_add(&inspection->readiness, node->id, copy);

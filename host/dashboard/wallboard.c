@@ -13,8 +13,10 @@ static void begin_if_due(struct wallboard *board, struct duty *duty, enum inspec
         return;
     if (!duty->due_since_ms)
         duty->due_since_ms = now_ms;
-    if (journeys_are_settled(&board->journeys, now_ms) || now_ms - duty->due_since_ms >= PATIENCE_MS)
-        *duty = (struct duty){inspection_begin(&board->mirror, kind), board->mirror.changes, now_ms};
+    if (journeys_are_settled(&board->journeys, now_ms) ||
+        now_ms - duty->due_since_ms >= PATIENCE_MS)
+        *duty =
+            (struct duty){inspection_begin(&board->mirror, kind), board->mirror.changes, now_ms};
 }
 
 static bool collect(struct duty *duty, struct inspection_result *result, uint64_t now_ms)

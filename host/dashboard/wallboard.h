@@ -30,8 +30,8 @@ struct wallboard {
     uint64_t demand_digest;
     struct duty bound_duty;
 
-    json_t *failover;              /* NULL until the first inspection has ended */
-    uint64_t failover_ms;          /* when the pool was as that says */
+    json_t *failover;     /* NULL until the first inspection has ended */
+    uint64_t failover_ms; /* when the pool was as that says */
     struct duty failover_duty;
 };
 

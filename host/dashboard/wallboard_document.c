@@ -184,7 +184,9 @@ static json_t *history_document(const struct writer *writer)
         const struct chronicle_point *point = &chronicle->points[i];
         document_append(points, json_pack("[ooo]", time_document(writer, point->time_ms),
                                           document_money(point->cost_micro),
-                                          point->bound_micro == NO_BOUND ? json_null() : document_money(point->bound_micro)));
+                                          point->bound_micro == NO_BOUND
+                                              ? json_null()
+                                              : document_money(point->bound_micro)));
     }
     return points;
 }

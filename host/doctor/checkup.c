@@ -18,10 +18,10 @@ static json_t *sentence_document(char *text)
     return json_string(text);
 }
 
-void finding_add(struct findings *findings, const char *check, enum verdict verdict,
+void finding_add(struct findings *findings, const char *check, enum finding verdict,
                  const char *found, const char *advice)
 {
-    static const char *const names[VERDICT_COUNT] = {"ok", "skipped", "warning", "problem"};
+    static const char *const names[FINDING_COUNT] = {"ok", "skipped", "warning", "problem"};
     json_t *entry = json_object();
     document_set(entry, "check", json_string(check));
     document_set(entry, "verdict", json_string(names[verdict]));
@@ -39,7 +39,7 @@ static void check_pool(struct findings *findings, const char *config_path, uint6
     if (session_open(&session, config_path, patience_ms, &error))
         check_members(findings, &session);
     else
-        finding_add(findings, "database", VERDICT_PROBLEM, error.message,
+        finding_add(findings, "database", FINDING_PROBLEM, error.message,
                     "See \"A lost or restored database\" in docs/pool.md.");
     session_close(&session);
 }
@@ -58,11 +58,11 @@ bool checkup_run(const char *config_path, uint64_t patience_ms, json_t *document
     if (has_key && has_database)
         check_pool(&findings, config_path, patience_ms);
     else
-        finding_add(&findings, "reach", VERDICT_SKIPPED,
+        finding_add(&findings, "reach", FINDING_SKIPPED,
                     "the pool cannot be asked without the key and the database", NULL);
     document_set(document, "role", json_string(config_section(config.role)));
-    document_set(document, "problems", document_count(findings.counts[VERDICT_PROBLEM]));
-    document_set(document, "warnings", document_count(findings.counts[VERDICT_WARNING]));
+    document_set(document, "problems", document_count(findings.counts[FINDING_PROBLEM]));
+    document_set(document, "warnings", document_count(findings.counts[FINDING_WARNING]));
     document_set(document, "checks", findings.list);
     arena_free(&findings.arena);
     config_free(&config);

@@ -5,16 +5,16 @@
 
 #include "host/session.h"
 
-enum verdict { VERDICT_OK, VERDICT_SKIPPED, VERDICT_WARNING, VERDICT_PROBLEM, VERDICT_COUNT };
+enum finding { FINDING_OK, FINDING_SKIPPED, FINDING_WARNING, FINDING_PROBLEM, FINDING_COUNT };
 
 struct findings {
     json_t *list;
-    size_t counts[VERDICT_COUNT];
+    size_t counts[FINDING_COUNT];
     struct arena arena;
 };
 
 /* `advice` says what to do, and is NULL if there is nothing to do. */
-void finding_add(struct findings *findings, const char *check, enum verdict verdict,
+void finding_add(struct findings *findings, const char *check, enum finding verdict,
                  const char *found, const char *advice);
 
 #define SAY(findings, ...) arena_format(&(findings)->arena, __VA_ARGS__)

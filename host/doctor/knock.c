@@ -61,7 +61,7 @@ void report_silence(struct findings *findings, const wire_member *member, const 
         diagnosis = (struct diagnosis){", and is drained", "If it is off for good, fence it."};
     else if (may_knock && address_is_valid(address))
         diagnosis = diagnose(findings, member, address);
-    finding_add(findings, "reach", member->draining ? VERDICT_WARNING : VERDICT_PROBLEM,
+    finding_add(findings, "reach", member->draining ? FINDING_WARNING : FINDING_PROBLEM,
                 SAY(findings, "%s %s does not answer at %s%s", member_role_name(member->role),
                     member->name, address, diagnosis.cause),
                 diagnosis.advice);

@@ -25,7 +25,7 @@ static const char *word_of(struct findings *findings, const char *path)
 
 static bool key_is_unusable(struct findings *findings, const char *found, const char *advice)
 {
-    finding_add(findings, "key", VERDICT_PROBLEM, found, advice);
+    finding_add(findings, "key", FINDING_PROBLEM, found, advice);
     return false;
 }
 
@@ -34,7 +34,7 @@ static void check_key_folder(struct findings *findings, const char *path)
     struct stat status;
     const char *folder = folder_of(findings, path);
     if (stat(folder, &status) == 0 && (status.st_mode & S_IWOTH) && !(status.st_mode & S_ISVTX))
-        finding_add(findings, "key", VERDICT_PROBLEM,
+        finding_add(findings, "key", FINDING_PROBLEM,
                     SAY(findings, "anyone may write to %s, and so replace the key", folder),
                     SAY(findings, "Run: chmod o-w %s", word_of(findings, folder)));
 }
@@ -60,7 +60,7 @@ bool check_key(struct findings *findings, const struct config *config)
     if (!key_file_read(path, &identity, &error))
         return key_is_unusable(findings, error.message, replace);
     sodium_memzero(&identity, sizeof identity);
-    finding_add(findings, "key", VERDICT_OK, SAY(findings, "%s is sound and private", path), NULL);
+    finding_add(findings, "key", FINDING_OK, SAY(findings, "%s is sound and private", path), NULL);
     check_key_folder(findings, path);
     return true;
 }
@@ -99,25 +99,26 @@ static void check_space(struct findings *findings, const char *folder)
 {
     struct statvfs disk;
     if (statvfs(folder, &disk) != 0 || disk.f_blocks == 0) {
-        finding_add(findings, "disk", VERDICT_OK,
-                    SAY(findings, "%s can be written, and does not say what is free", folder), NULL);
+        finding_add(findings, "disk", FINDING_OK,
+                    SAY(findings, "%s can be written, and does not say what is free", folder),
+                    NULL);
         return;
     }
     const uintmax_t free_mib = (uintmax_t)disk.f_bavail * disk.f_frsize / MEBIBYTE;
-    const enum verdict verdict = free_mib < LEAST_FREE_MIB  ? VERDICT_PROBLEM
-                                 : free_mib < SAFE_FREE_MIB ? VERDICT_WARNING
-                                                            : VERDICT_OK;
+    const enum finding verdict = free_mib < LEAST_FREE_MIB  ? FINDING_PROBLEM
+                                 : free_mib < SAFE_FREE_MIB ? FINDING_WARNING
+                                                            : FINDING_OK;
     finding_add(findings, "disk", verdict,
                 SAY(findings, "%s can be written, and has %s%ju MiB free", folder,
-                    verdict == VERDICT_OK ? "" : "only ", free_mib),
-                verdict == VERDICT_OK ? NULL : "Free some space: a full disk stops all new work.");
+                    verdict == FINDING_OK ? "" : "only ", free_mib),
+                verdict == FINDING_OK ? NULL : "Free some space: a full disk stops all new work.");
 }
 
 bool check_disk(struct findings *findings, const struct config *config)
 {
     const char *path = config->database_path, *folder = folder_of(findings, path);
     if (access(path, F_OK) != 0 && errno == ENOENT) {
-        finding_add(findings, "database", VERDICT_PROBLEM, SAY(findings, "%s is missing", path),
+        finding_add(findings, "database", FINDING_PROBLEM, SAY(findings, "%s is missing", path),
                     "Correct `database` in the config, or see \"A lost or restored database\" in "
                     "docs/pool.md. Never start a node from a backup.");
         return false;
@@ -126,7 +127,7 @@ bool check_disk(struct findings *findings, const struct config *config)
     const int cause = is_open ? try_writing(findings, folder) : errno;
     if (cause)
         finding_add(
-            findings, "disk", VERDICT_PROBLEM,
+            findings, "disk", FINDING_PROBLEM,
             SAY(findings, "%s cannot be written: %s", is_open ? folder : path, strerror(cause)),
             advice_on_writing(cause));
     else

@@ -23,18 +23,18 @@ static void check_membership(struct findings *findings, const struct session *se
     const wire_charter *terms = session->charter->terms;
     const wire_member *self = charter_member(session->charter, session->identity.id);
     if (!self)
-        finding_add(findings, "key", VERDICT_PROBLEM,
+        finding_add(findings, "key", FINDING_PROBLEM,
                     SAY(findings, "this key is not on charter %" PRIu64 " of pool %s",
                         terms->number, terms->name),
                     "Have an administrator run `colloc invite --accept` on the reply that `join` "
                     "saved, or correct `key` in the config.");
     else if (self->removed)
-        finding_add(findings, "key", VERDICT_PROBLEM,
+        finding_add(findings, "key", FINDING_PROBLEM,
                     SAY(findings, "%s is %s", title_of(findings, session, session->identity.id),
                         self->role == WIRE__ROLE__NODE ? "fenced" : "revoked"),
                     "Ask for a new invitation, and `colloc join` into a new folder.");
     else
-        finding_add(findings, "key", VERDICT_OK,
+        finding_add(findings, "key", FINDING_OK,
                     SAY(findings, "it is that of %s, on charter %" PRIu64 " of pool %s",
                         title_of(findings, session, session->identity.id), terms->number,
                         terms->name),
@@ -51,7 +51,7 @@ static void check_start(struct findings *findings, const struct config *config)
           (config->role != WIRE__ROLE__NODE ||
            config_for_node(&member.config, member.charter, &node, &error))) &&
         error.kind == ERROR_INPUT)
-        finding_add(findings, "database", VERDICT_PROBLEM, error.message,
+        finding_add(findings, "database", FINDING_PROBLEM, error.message,
                     "The daemon cannot start until this is mended. For a damaged database, see "
                     "\"A lost or restored database\" in docs/pool.md.");
     member_close(&member);
@@ -62,9 +62,9 @@ static bool own_agent_answers(struct findings *findings, struct session *session
     const bool answers = CLIENT_ASK(session->client, session->identity.id,
                                     WIRE(ask_clock, .round = 1), clock, session->patience_ms);
     if (answers)
-        finding_add(findings, "reach", VERDICT_OK, "this tenant's agent answers", NULL);
+        finding_add(findings, "reach", FINDING_OK, "this tenant's agent answers", NULL);
     else
-        finding_add(findings, "reach", VERDICT_PROBLEM, "this tenant's agent does not answer",
+        finding_add(findings, "reach", FINDING_PROBLEM, "this tenant's agent does not answer",
                     "Start `colloc agent` with this config, on this machine.");
     return answers;
 }
@@ -74,11 +74,11 @@ static void check_receipt(struct findings *findings, struct session *session, me
     const enum receipt receipt = tidings_receipt(session, id);
     const char *title = title_of(findings, session, id);
     if (receipt == RECEIPT_FORKED)
-        finding_add(findings, "charter", VERDICT_PROBLEM,
+        finding_add(findings, "charter", FINDING_PROBLEM,
                     SAY(findings, "%s holds a rival charter", title),
                     "Have an administrator run `colloc charter --mend`.");
     else if (receipt == RECEIPT_BEHIND)
-        finding_add(findings, "charter", VERDICT_WARNING,
+        finding_add(findings, "charter", FINDING_WARNING,
                     SAY(findings, "%s still holds charter %" PRIu64, title,
                         session_station(session, id)->charter_number),
                     "If this lasts, have an administrator run `colloc charter --publish`.");
@@ -105,7 +105,7 @@ static void check_reach(struct findings *findings, struct session *session, wire
         }
     }
     if (answered)
-        finding_add(findings, "reach", VERDICT_OK,
+        finding_add(findings, "reach", FINDING_OK,
                     SAY(findings, "%zu of %zu %ss answered", answered, answered + silent,
                         member_role_name(role)),
                     NULL);
@@ -122,7 +122,7 @@ static void check_agents(struct findings *findings, struct session *session,
                   ->answer
             : NULL;
     if (!pool) {
-        finding_add(findings, "reach", VERDICT_SKIPPED,
+        finding_add(findings, "reach", FINDING_SKIPPED,
                     "agents cannot be dialled, and no coordinator speaks for them", NULL);
         return;
     }
@@ -132,14 +132,14 @@ static void check_agents(struct findings *findings, struct session *session,
         if (news->has_reported && !news->is_silent)
             reporting++;
         else if (charter_active(session->charter, news->tenant))
-            finding_add(findings, "reach", news->is_silent ? VERDICT_PROBLEM : VERDICT_WARNING,
+            finding_add(findings, "reach", news->is_silent ? FINDING_PROBLEM : FINDING_WARNING,
                         SAY(findings, "the agent of %s %s the coordinator",
                             title_of(findings, session, news->tenant),
                             news->is_silent ? "does not report to" : "has yet to report to"),
                         "Run `colloc doctor` with that tenant's config, on its machine.");
     }
     if (reporting)
-        finding_add(findings, "reach", VERDICT_OK,
+        finding_add(findings, "reach", FINDING_OK,
                     SAY(findings, "%zu of %zu agents report to the coordinator", reporting,
                         pool->n_tenants),
                     NULL);
@@ -165,7 +165,7 @@ static void check_clocks(struct findings *findings, struct session *session,
             continue;
         }
         skewed++;
-        finding_add(findings, "clock", VERDICT_PROBLEM,
+        finding_add(findings, "clock", FINDING_PROBLEM,
                     SAY(findings, "the clock of %s is %.1f s %s this machine's",
                         title_of(findings, session, asked[i].to), MAX(ahead_ms, behind_ms) / 1000,
                         ahead_ms > 0 ? "ahead of" : "behind"),
@@ -173,13 +173,13 @@ static void check_clocks(struct findings *findings, struct session *session,
                     "clocks. If all differ alike, it is this machine's that is wrong.");
     }
     if (agreeing)
-        finding_add(findings, "clock", VERDICT_OK,
+        finding_add(findings, "clock", FINDING_OK,
                     SAY(findings, "%zu of %zu clocks agreed with this machine's, to %.1f s",
                         agreeing, agreeing + skewed,
                         (TOLERATED_SKEW_MS + answered_ms - asked_ms) / 1000),
                     NULL);
     else if (!skewed)
-        finding_add(findings, "clock", VERDICT_SKIPPED, "no member told the time", NULL);
+        finding_add(findings, "clock", FINDING_SKIPPED, "no member told the time", NULL);
 }
 
 static void check_nodes_disks(struct findings *findings, struct session *session,
@@ -190,7 +190,7 @@ static void check_nodes_disks(struct findings *findings, struct session *session
     for (size_t i = 0; i < nodes->count; i++) {
         const wire_snapshot *snapshot = asked[i].answer;
         if (snapshot && snapshot->unwell)
-            finding_add(findings, "disk", VERDICT_PROBLEM,
+            finding_add(findings, "disk", FINDING_PROBLEM,
                         SAY(findings, "%s cannot write, and takes no new work",
                             title_of(findings, session, asked[i].to)),
                         "See its log, and run `colloc doctor` on that machine.");
@@ -204,7 +204,7 @@ void check_members(struct findings *findings, struct session *session)
     /* A checkup stores nothing, and so works on a disk that is full. */
     session_release(session);
     if (!tidings_fetch(session, REACH_ALL, &error))
-        finding_add(findings, "charter", VERDICT_PROBLEM, error.message, "Try again.");
+        finding_add(findings, "charter", FINDING_PROBLEM, error.message, "Try again.");
     check_membership(findings, session);
 
     member_list answering = {0};
@@ -215,7 +215,7 @@ void check_members(struct findings *findings, struct session *session)
         if (role == WIRE__ROLE__ADMINISTRATOR || role == WIRE__ROLE__COORDINATOR)
             check_agents(findings, session, &answering);
     } else {
-        finding_add(findings, "reach", VERDICT_SKIPPED, "the pool answers only its members", NULL);
+        finding_add(findings, "reach", FINDING_SKIPPED, "the pool answers only its members", NULL);
     }
     if (role != WIRE__ROLE__ADMINISTRATOR &&
         !(role == WIRE__ROLE__TENANT

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "host/http/settings.h"
 
-enum { HTTP_MAX_CONNECTIONS = 64, HTTP_CONNECTION_MS = 10000, HTTP_TICK_MS = 100 };
+enum { HTTP_MAX_CONNECTIONS = 64, HTTP_CONNECTION_MS = 5000, HTTP_TICK_MS = 100 };
 
 enum http_status {
     HTTP_OK = 200,

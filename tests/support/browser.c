@@ -105,7 +105,10 @@ static bool is_complaint(const struct browser *browser, const char *event, const
 {
     if (strcmp(event, "Network.requestWillBeSent") == 0) {
         const char *address = text_at(json_object_get(details, "request"), "url");
-        return strcmp(address, browser->address) != 0 && strncmp(address, "data:", 5) != 0;
+        const size_t length = strlen(browser->address);
+        const bool is_site = browser->address[length - 1] == '/';
+        return strncmp(address, browser->address, length + !is_site) != 0 &&
+               strncmp(address, "data:", 5) != 0;
     }
     if (strcmp(event, "Runtime.consoleAPICalled") == 0)
         return is_loud(text_at(details, "type"));

@@ -25,5 +25,6 @@ __attribute__((format(printf, 2, 3))) json_t *browser_evaluate(struct browser *b
 const char *browser_text(struct browser *browser, const char *selector);
 
 /* What has gone wrong since this was last asked, a line for each: exceptions, errors and
- * warnings on the console, and requests for anything but the page itself. */
+ * warnings on the console, and requests for anything but the page itself, or for what is under
+ * it if its address ends in a slash. */
 const char *browser_complaints(struct browser *browser);

@@ -14,7 +14,8 @@ function billRows(pool) {
   const row = ({name, tasks, cost, billed}) => {
     const style = {width: `${100 * cost / dearest}%`, background: pool.colourOf(name)};
     return html(
-        'tr', {}, html('td', {title: name}, named(name)), html('td', {class: 'bill'}, html('i', {style})),
+        'tr', {}, html('td', {title: name}, named(name)),
+        html('td', {class: 'bill'}, html('i', {style})),
         figures('td', formatNumber(tasks), hourly(cost), monthly(billed)));
   };
   const foot = figures('td', formatNumber(pool.tasks), hourly(pool.cost), monthly(billed));
@@ -23,11 +24,14 @@ function billRows(pool) {
       html(
           'thead', {},
           html(
-              'tr', {}, html('th', {colspan: 2}, 'Tenant'), figures('th', 'Tasks', 'An hour', 'This month'))),
+              'tr', {}, html('th', {colspan: 2}, 'Tenant'),
+              figures('th', 'Tasks', 'An hour', 'This month'))),
       html('tbody', {}, tenants.map(row)),
       html(
           'tfoot', {},
-          html('tr', {}, html('td', {colspan: 2}, `All ${formatNumber(pool.tenants.length)}`), foot)));
+          html(
+              'tr', {}, html('td', {colspan: 2}, `All ${formatNumber(pool.tenants.length)}`),
+              foot)));
 }
 
 function billsPanel() {
