@@ -43,6 +43,7 @@ struct coordinator {
     VEC(member_id) tenants;
     uint64_t confirming; /* the digest that the present round of probes is to confirm */
     bool watches_closely;
+    struct accounts accounts;
 };
 
 static struct coordinator *coordinator_of(struct role *role)
@@ -237,6 +238,9 @@ static bool receive(struct role *role, const struct letter *letter)
         break;
     case WIRE__ENVELOPE__BODY_REPORT: read_report(coordinator, letter); break;
     case WIRE__ENVELOPE__BODY_ASK_POOL: describe_pool(coordinator, letter); break;
+    case WIRE__ENVELOPE__BODY_STATEMENT:
+        accounts_receive(&coordinator->accounts, role, letter);
+        break;
     default: return false;
     }
     return true;
@@ -251,6 +255,8 @@ static void tick(struct role *role)
         survey_refresh(&coordinator->survey, role);
     }
     survey_tick(&coordinator->survey, role);
+    if (coordinator->watches_closely)
+        accounts_tick(&coordinator->accounts, &coordinator->survey, role);
 }
 
 static void shorten_intervals(struct survey *survey)
@@ -280,6 +286,7 @@ static void free_coordinator(struct role *role)
 {
     struct coordinator *coordinator = coordinator_of(role);
     survey_free(&coordinator->survey);
+    accounts_free(&coordinator->accounts);
     id_index_free(&coordinator->positions);
     VEC_EACH(statement, &coordinator->statements)
         arena_free(&statement->arena);
@@ -312,6 +319,11 @@ void coordinator_watch_closely(struct role *role)
 const struct survey *coordinator_survey(struct role *role)
 {
     return &coordinator_of(role)->survey;
+}
+
+const struct accounts *coordinator_accounts(struct role *role)
+{
+    return &coordinator_of(role)->accounts;
 }
 
 wire_pool *coordinator_pool(struct role *role, struct arena *arena)

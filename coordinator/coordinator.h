@@ -2,18 +2,20 @@
  * equilibrium. The game goes on without it. */
 #pragma once
 
-#include "proto/driver.h"
+#include "coordinator/accounts.h"
 
 /* NULL if the records are damaged. */
 struct role *coordinator_new(const struct role_setup *setup, struct error *error);
 
 /* The rest is for its dashboard, between steps. */
 
-/* From now on it notices within seconds when a node falls silent, at the cost of more probes. */
+/* From now on it notices within seconds when a node falls silent, and keeps accounts. Both cost
+ * messages. */
 void coordinator_watch_closely(struct role *role);
 
-/* It lasts until the next step. */
+/* These last until the next step. */
 const struct survey *coordinator_survey(struct role *role);
+const struct accounts *coordinator_accounts(struct role *role);
 
 /* With its tenants. */
 wire_pool *coordinator_pool(struct role *role, struct arena *arena);

@@ -17,6 +17,17 @@ static void add_charter(struct feed *feed, const struct charter *charter, struct
         vec_push(&feed->versions, NOT_SENT);
 }
 
+static void add_bills(const struct accounts *accounts, const struct survey *survey,
+                      struct parcel *parcel)
+{
+    const wire_pool *pool = parcel->pool;
+    parcel->billed_micro = arena_alloc(&parcel->arena, pool->n_tenants, sizeof(int128));
+    for (size_t i = 0; i < pool->n_tenants; i++)
+        parcel->billed_micro[i] = accounts_billed_micro(accounts, pool->tenants[i]->tenant);
+    parcel->month_unix_ms = accounts->month_unix_ms;
+    parcel->nodes_unbilled = accounts_missing(accounts, survey);
+}
+
 bool feed_send(struct feed *feed, struct role *coordinator)
 {
     const struct survey *survey = coordinator_survey(coordinator);
@@ -38,6 +49,7 @@ bool feed_send(struct feed *feed, struct role *coordinator)
         vec_push(&parcel->nodes, news);
     }
     parcel->pool = coordinator_pool(coordinator, &parcel->arena);
+    add_bills(coordinator_accounts(coordinator), survey, parcel);
     feed->unread = parcel;
     return true;
 }

@@ -15,6 +15,9 @@ struct parcel {
     byte_span charter;           /* no data if the reader has it; else every snapshot comes again */
     VEC(struct node_news) nodes; /* as in charter->nodes */
     const wire_pool *pool;
+    int128 *billed_micro;   /* beside the pool's tenants, */
+    uint64_t month_unix_ms; /* since then; zero until the nodes have been asked */
+    size_t nodes_unbilled;
     struct arena arena;
 };
 

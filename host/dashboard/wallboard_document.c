@@ -130,6 +130,7 @@ static json_t *tenants_document(const struct writer *writer)
         document_set(entry, "tasks", document_count(writer->sums[i].tasks));
         document_set(entry, "waiting", document_count(news->waiting));
         document_set(entry, "cost", document_money(writer->sums[i].cost_micro));
+        document_set(entry, "billed", document_money(writer->mirror->last->billed_micro[i]));
         document_append(tenants, entry);
     }
     return tenants;
@@ -200,6 +201,16 @@ static json_t *failover_document(const struct writer *writer)
     return failover;
 }
 
+static json_t *bills_document(const struct parcel *parcel)
+{
+    if (!parcel->month_unix_ms)
+        return json_null();
+    json_t *bills = json_object();
+    document_set(bills, "from", document_count(parcel->month_unix_ms / 1000));
+    document_set(bills, "nodes_missing", document_count(parcel->nodes_unbilled));
+    return bills;
+}
+
 static void describe_terms(const struct charter *charter, json_t *document)
 {
     json_t *resources = json_array();
@@ -208,6 +219,7 @@ static void describe_terms(const struct charter *charter, json_t *document)
     roster_describe_pool(charter, document);
     document_set(document, "charter", document_count(charter->terms->number));
     document_set(document, "rules", json_string(charter->terms->rules));
+    document_set(document, "paused", json_boolean(charter->terms->paused));
     document_set(document, "resources", resources);
 }
 
@@ -245,6 +257,7 @@ json_t *wallboard_document(const struct wallboard *board)
     document_set(document, "failover", failover_document(&writer));
     document_set(document, "nodes", nodes_document(&writer));
     document_set(document, "tenants", tenants_document(&writer));
+    document_set(document, "bills", bills_document(board->mirror.last));
     document_set(document, "waiting_tasks", waiting_document(&writer));
     document_set(document, "latest_moves", moves_document(&writer));
     document_set(document, "history", history_document(&writer));

@@ -35,6 +35,8 @@ void wallboard_write_metrics(const struct wallboard *board, FILE *out)
     const wire_pool *pool = board->mirror.last->pool;
     write_members(board, out);
     write_failover(board, out);
+    metric_write(out, "colloc_pool_paused", "1 while moves for gain are paused, and else 0.",
+                 board->mirror.charter->terms->paused);
     if (totals->nodes_awaited)
         return;
     metric_write(out, "colloc_pool_used_nodes", "Nodes that hold a task.",

@@ -55,6 +55,8 @@ bool checkup_run(const char *config_path, uint64_t patience_ms, json_t *document
     struct findings findings = {json_array()};
     const bool has_key = check_key(&findings, &config);
     const bool has_database = check_disk(&findings, &config);
+    if (config.role == WIRE__ROLE__NODE)
+        check_driver(&findings, &config);
     if (has_key && has_database)
         check_pool(&findings, config_path, patience_ms);
     else

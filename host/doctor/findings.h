@@ -22,6 +22,7 @@ void finding_add(struct findings *findings, const char *check, enum finding verd
 /* machine.c. The first two are false if the pool cannot be asked with that file. */
 bool check_key(struct findings *findings, const struct config *config);
 bool check_disk(struct findings *findings, const struct config *config);
+void check_driver(struct findings *findings, const struct config *config);
 
 /* members.c */
 void check_members(struct findings *findings, struct session *session);

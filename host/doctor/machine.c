@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "host/doctor/findings.h"
 #include "host/key_file.h"
+#include "host/workload/regime.h"
 
 enum { TRIAL_BYTES = 64 * 1024, MEBIBYTE = 1024 * 1024, LEAST_FREE_MIB = 16, SAFE_FREE_MIB = 256 };
 
@@ -133,4 +134,24 @@ bool check_disk(struct findings *findings, const struct config *config)
     else
         check_space(findings, folder);
     return true;
+}
+
+void check_driver(struct findings *findings, const struct config *config)
+{
+    const struct driver_config *driver = &config->driver;
+    const char *name = driver_names[driver->kind];
+    struct error error;
+    if (!regime_check(driver, &error))
+        finding_add(findings, driver->kind == DRIVER_EXEC ? "cgroups" : "driver", FINDING_PROBLEM,
+                    error.message, "The node cannot start until then. See docs/drivers.md.");
+    else if (driver->kind != DRIVER_EXEC)
+        finding_add(findings, "cgroups", FINDING_SKIPPED,
+                    SAY(findings, "the driver `%s` does not use them", name), NULL);
+    else if (driver->isolation != ISOLATION_FULL)
+        finding_add(findings, "cgroups", FINDING_WARNING,
+                    SAY(findings, "with isolation `%s`, nothing limits a task's cpu or memory",
+                        isolation_names[driver->isolation]),
+                    "Choose isolation `full`, unless every tenant is trusted.");
+    else
+        finding_add(findings, "cgroups", FINDING_OK, "limits on cpu and memory can be enforced", NULL);
 }

@@ -5,6 +5,7 @@
 #include "host/doctor/findings.h"
 #include "host/member.h"
 #include "host/tidings.h"
+#include "host/workload/regime.h"
 
 /* Each may take a second. */
 enum { MOST_KNOCKS = 8 };
@@ -47,11 +48,12 @@ static void check_start(struct findings *findings, const struct config *config)
     struct member member;
     struct node_config node;
     struct error error;
-    if (!(member_open(&member, config->path, config->role, &error) &&
-          (config->role != WIRE__ROLE__NODE ||
-           config_for_node(&member.config, member.charter, &node, &error))) &&
-        error.kind == ERROR_INPUT)
-        finding_add(findings, "database", FINDING_PROBLEM, error.message,
+    bool can_start = member_open(&member, config->path, config->role, &error);
+    if (can_start && config->role == WIRE__ROLE__NODE)
+        can_start = config_for_node(&member.config, member.charter, &node, &error) &&
+                    regime_suits(&config->driver, member.charter, &error);
+    if (!can_start && error.kind == ERROR_INPUT)
+        finding_add(findings, "start", FINDING_PROBLEM, error.message,
                     "The daemon cannot start until this is mended. For a damaged database, see "
                     "\"A lost or restored database\" in docs/pool.md.");
     member_close(&member);
@@ -182,12 +184,13 @@ static void check_clocks(struct findings *findings, struct session *session,
         finding_add(findings, "clock", FINDING_SKIPPED, "no member told the time", NULL);
 }
 
-static void check_nodes_disks(struct findings *findings, struct session *session,
-                              const member_list *nodes)
+/* Even those that were silent so far: a node that cannot write answers nothing but this. */
+static void check_nodes_disks(struct findings *findings, struct session *session)
 {
-    const struct question *asked = session_ask(session, nodes->items, nodes->count,
+    const size_t count = session->charter->nodes.count;
+    const struct question *asked = session_ask(session, session->charter->nodes.items, count,
                                                QUESTION(WIRE(probe, .round = 1), snapshot));
-    for (size_t i = 0; i < nodes->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const wire_snapshot *snapshot = asked[i].answer;
         if (snapshot && snapshot->unwell)
             finding_add(findings, "disk", FINDING_PROBLEM,
@@ -209,8 +212,8 @@ void check_members(struct findings *findings, struct session *session)
 
     member_list answering = {0};
     if (charter_active(session->charter, session->identity.id)) {
+        check_nodes_disks(findings, session);
         check_reach(findings, session, WIRE__ROLE__NODE, &answering);
-        check_nodes_disks(findings, session, &answering);
         check_reach(findings, session, WIRE__ROLE__COORDINATOR, &answering);
         if (role == WIRE__ROLE__ADMINISTRATOR || role == WIRE__ROLE__COORDINATOR)
             check_agents(findings, session, &answering);

@@ -74,6 +74,9 @@ Test(doctor, finds_keys_and_databases_that_cannot_be_used)
     chmod("n1/node.key", 0600);
     expect_problem(doctor_in_haste("n1/node.ini"), "key", "anyone may write to n1", "chmod o-w n1");
 
+    scratch_write("n1/gpu.ini", live_text("%sgpu = 1\n", scratch_read("n1/node.ini")));
+    expect_problem(doctor_in_haste("n1/gpu.ini"), "start", "no resource \"gpu\"", "cannot start");
+
     scratch_write("n1/node.db", live_text("%04096d", 0));
     expect_problem(doctor_in_haste("n1/node.ini"), "database", "n1/node.db", "docs/pool.md");
     scratch_write("n1/node.key", "a password\n");
@@ -122,4 +125,32 @@ Test(doctor, finds_a_disk_that_is_low_full_or_read_only)
                    "No space left", "Free some");
     expect_problem(in_private_mounts(doctor_after(ON_A_SMALL_DISK " && mount -o remount,ro,bind small")),
                    "disk", "Read-only", "Mount it for writing");
+}
+
+static void configure_driver(const char *settings)
+{
+    scratch_write("n1/driven.ini",
+                  live_text("[node]\n%s\n%s", settings, strchr(scratch_read("n1/node.ini"), '\n')));
+}
+
+Test(doctor, finds_a_driver_that_cannot_enforce_limits)
+{
+    live_join("admin/admin.ini", "node", "n1", "1");
+    configure_driver("driver = exec\nisolation = none");
+    cr_expect(has_finding(doctor_in_haste("n1/driven.ini"), "warning", "cgroups", "nothing limits", "`full`"));
+
+    configure_driver("driver = exec\nwork_folder = /sys/fs/cgroup/work");
+    if (geteuid() != 0) {
+        expect_problem(doctor_in_haste("n1/driven.ini"), "cgroups", "needs root", "docs/drivers.md");
+        return;
+    }
+    /* An empty disk hides the cgroups from this one process, and takes its work folder. */
+    setenv("COLLOC_CONFIG", "n1/driven.ini", true);
+    const struct finished finished =
+        tool("unshare", "--mount", doctor_after("mount -t tmpfs -o mode=755 none /sys/fs/cgroup"));
+    if (!*finished.out) {
+        cr_log_warn("skipped: this root cannot mount");
+        cr_skip_test("this root cannot mount");
+    }
+    expect_problem(finished, "cgroups", "cannot enforce cpu and memory", "docs/drivers.md");
 }

@@ -63,6 +63,12 @@ static json_t *first_of(const json_t *document, const char *list)
     return json_array_get(json_object_get(document, list), 0);
 }
 
+static bool agrees_with_bill(const char *address)
+{
+    const double billed = live_number(first_of(dashboard_at(address), "tenants"), "billed");
+    return billed > 0 && billed == live_number(colloc_json("bill", "--decimals", "6"), "total");
+}
+
 Test(monitoring, every_daemon_says_what_it_holds)
 {
     const struct served pool = serve_small_pool("");
@@ -85,12 +91,16 @@ Test(monitoring, every_daemon_says_what_it_holds)
     cr_expect(json_equal(json_object_get(live_named(document, "nodes", "n1"), "uses"),
                          scratch_json("[[0, 6, 0]]")));
 
+    /* Once it owes no more, the month's figure comes to be that of the bill. */
+    colloc_ok("cancel", "--config", "web/agent.ini", "<big>", "api");
+    EVENTUALLY(agrees_with_bill(pool.coordinator));
+    colloc_ok("submit", "--config", "web/agent.ini", "--name", "again", "--cpu", "6");
+
     /* The level of a pool with one node, and then with a spare. */
     colloc_ok("charter", "--failures", "1", "--wait");
     EVENTUALLY(strcmp(live_string(json_object_get(dashboard_at(pool.coordinator), "failover"), "verdict"),
                       "unsafe") == 0);
     cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_failures_held"), 0);
-    colloc_ok("cancel", "--config", "web/agent.ini", "<big>");
     live_add("node", "n2", "5");
     EVENTUALLY(http_metric(pool.coordinator, "colloc_pool_failures_held") == 1);
 }

@@ -38,7 +38,7 @@ function billsPanel() {
   const draw = pool => {
     const missing = pool.bills?.nodes_missing;
     const gap = missing > 0 &&
-        html('small', {class: 'warning'}, `This month lacks ${counted(missing, 'node')}`);
+        html('small', {class: 'warning'}, `${counted(missing, 'ledger is', 'ledgers are')} out of date`);
     return [
       cardHeading('Bills', gap),
       html('div', {class: 'scroller'}, html('div', {tabindex: 0}, billRows(pool)))
