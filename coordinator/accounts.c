@@ -95,8 +95,9 @@ void accounts_receive(struct accounts *accounts, struct role *role, const struct
     const wire_statement *statement = letter->envelope->statement;
     struct node_account *account = find_account(accounts, letter->from.id);
     if (!account || !account->request || statement->request != account->request ||
-        !statement_is_valid(statement, WIRE(ask_ledger, .request = account->request, .to_unix_ms = LAST_UNIX_MS),
-                            role->charter->scales.resource_count))
+        !statement_is_valid(
+            statement, WIRE(ask_ledger, .request = account->request, .to_unix_ms = LAST_UNIX_MS),
+            role->charter->scales.resource_count))
         return;
     account->request = 0;
     /* Its clock is behind, or it cannot write, and last month is not yet closed. */

@@ -1,5 +1,5 @@
-/* What each tenant has run up this month, by the nodes' ledgers, for the dashboard. A zeroed one has
- * asked nothing yet. */
+/* What each tenant has run up this month, by the nodes' ledgers, for the dashboard. A zeroed one
+ * has asked nothing yet. */
 #pragma once
 
 #include "proto/survey.h"

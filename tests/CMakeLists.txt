@@ -25,7 +25,7 @@ add_executable(test_tenant programs/tenant.c)
 add_dependencies(test_cli test_tenant)
 target_compile_definitions(test_cli PRIVATE TENANT_PROGRAM="$<TARGET_FILE:test_tenant>")
 
-add_library(skewed_clock MODULE preload/skewed_clock.c)
+add_library(skewed_clock MODULE programs/skewed_clock.c)
 set_target_properties(skewed_clock PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "") # no sanitizers
 target_compile_definitions(test_cli PRIVATE SKEWED_CLOCK="$<TARGET_FILE:skewed_clock>")
 add_dependencies(test_cli skewed_clock)

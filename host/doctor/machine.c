@@ -153,5 +153,6 @@ void check_driver(struct findings *findings, const struct config *config)
                         isolation_names[driver->isolation]),
                     "Choose isolation `full`, unless every tenant is trusted.");
     else
-        finding_add(findings, "cgroups", FINDING_OK, "limits on cpu and memory can be enforced", NULL);
+        finding_add(findings, "cgroups", FINDING_OK, "limits on cpu and memory can be enforced",
+                    NULL);
 }

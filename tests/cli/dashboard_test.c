@@ -47,8 +47,9 @@ static void expect_to_fit_a_phone_in_the_dark(struct browser *browser)
     browser_call(browser, "Emulation.setDeviceMetricsOverride",
                  json_pack("{si si si sb}", "width", 360, "height", 740, "deviceScaleFactor", 1,
                            "mobile", 0));
-    browser_call(browser, "Emulation.setEmulatedMedia",
-                 json_pack("{s[{ss ss}]}", "features", "name", "prefers-color-scheme", "value", "dark"));
+    browser_call(
+        browser, "Emulation.setEmulatedMedia",
+        json_pack("{s[{ss ss}]}", "features", "name", "prefers-color-scheme", "value", "dark"));
     EVENTUALLY(holds(browser, "innerWidth === 360 && document.documentElement.scrollWidth <= 360"));
     cr_expect(holds(browser, "getComputedStyle(document.documentElement).colorScheme === 'dark'"));
 }
@@ -61,8 +62,9 @@ Test(dashboard, follows_a_swarm_from_start_to_equilibrium_and_says_when_it_is_go
                                "</script>" MARKUP "," MARKUP ",4," MARKUP "\n");
     const int keyboard = open_keyboard();
     const char *address = live_address();
-    const struct program swarm = colloc_start("swarm", "--nodes", "nodes.csv", "--tasks", "tasks.csv",
-                                              "--json", "--dashboard", strchr(address, ':') + 1);
+    const struct program swarm =
+        colloc_start("swarm", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--json",
+                     "--dashboard", strchr(address, ':') + 1);
     EVENTUALLY(has_said(swarm, live_text("http://%s/", address)));
     EVENTUALLY(http_get(address, "/dashboard.json").status == 200);
     browser_visit(browser, live_text("http://%s/", address));
@@ -79,7 +81,8 @@ Test(dashboard, follows_a_swarm_from_start_to_equilibrium_and_says_when_it_is_go
     cr_expect(shows(browser, "#moves li", "dbb → "));
     cr_expect(shows(browser, "#bills td", "shop||2|0.5000|"));
     cr_expect(shows(browser, "#nodes td", MARKUP "|Empty|"));
-    cr_expect(holds(browser, "!document.querySelector('img') && document.querySelector('#cost svg')"));
+    cr_expect(
+        holds(browser, "!document.querySelector('img') && document.querySelector('#cost svg')"));
     expect_to_fit_a_phone_in_the_dark(browser);
     cr_expect_str_empty(browser_complaints(browser));
 

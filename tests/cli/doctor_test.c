@@ -20,8 +20,8 @@ static bool has_finding(struct finished finished, const char *verdict, const cha
     for (size_t i = 0; i < json_array_size(checks); i++) {
         const json_t *one = json_array_get(checks, i);
         if (strcmp(live_string(one, "verdict"), verdict) == 0 &&
-            strcmp(live_string(one, "check"), check) == 0 && strstr(live_string(one, "found"), found) &&
-            strstr(live_string(one, "advice"), advice))
+            strcmp(live_string(one, "check"), check) == 0 &&
+            strstr(live_string(one, "found"), found) && strstr(live_string(one, "advice"), advice))
             return true;
     }
     return false;
@@ -53,13 +53,18 @@ Test(doctor, passes_a_sound_pool_and_names_each_member_that_is_out_of_reach)
     expect_problem(of_tenant, "reach", "nothing listens there", "Start `colloc node`");
 
     /* Something that is no node has its port. */
-    const char *address = live_string(live_named(colloc_json("charter", "--timeout", "200ms"), "members", "n2"), "address");
-    const struct sockaddr_in port = {AF_INET, htons((uint16_t)strtol(strchr(address, ':') + 1, NULL, 10)), {htonl(INADDR_LOOPBACK)}};
+    const char *address = live_string(
+        live_named(colloc_json("charter", "--timeout", "200ms"), "members", "n2"), "address");
+    const struct sockaddr_in port = {AF_INET,
+                                     htons((uint16_t)strtol(strchr(address, ':') + 1, NULL, 10)),
+                                     {htonl(INADDR_LOOPBACK)}};
     const int squatter = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     setsockopt(squatter, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    cr_assert(bind(squatter, (const struct sockaddr *)&port, sizeof port) == 0 && listen(squatter, 64) == 0);
+    cr_assert(bind(squatter, (const struct sockaddr *)&port, sizeof port) == 0 &&
+              listen(squatter, 64) == 0);
     expect_problem(doctor_in_haste("admin/admin.ini"), "reach",
-                   live_text("node n2 does not answer at %s, though the port is open", address), "another program");
+                   live_text("node n2 does not answer at %s, though the port is open", address),
+                   "another program");
     close(squatter);
 }
 
@@ -84,7 +89,8 @@ Test(doctor, finds_keys_and_databases_that_cannot_be_used)
     unlink("n1/node.key");
     unlink("n1/node.db");
     expect_problem(doctor("n1/node.ini"), "key", "No such file", "Restore it");
-    expect_problem(doctor("n1/node.ini"), "database", "is missing", "Never start a node from a backup");
+    expect_problem(doctor("n1/node.ini"), "database", "is missing",
+                   "Never start a node from a backup");
     expect_exit(colloc("doctor", "--config", "nowhere.ini"), 2, "nowhere.ini");
 }
 
@@ -103,7 +109,8 @@ Test(doctor, finds_clocks_that_are_ahead_or_behind_and_a_node_that_is_fenced)
     cr_expect(has_finding(finished, "ok", "clock", "1 of 3 clocks", ""), "%s", finished.out);
 
     colloc_ok("fence", "fast", "--force");
-    expect_problem(doctor_in_haste("fast/node.ini"), "key", "node fast is fenced", "new invitation");
+    expect_problem(doctor_in_haste("fast/node.ini"), "key", "node fast is fenced",
+                   "new invitation");
 }
 
 /* Runs it after these commands of the shell. */
@@ -120,11 +127,14 @@ Test(doctor, finds_a_disk_that_is_low_full_or_read_only)
         cr_log_warn("skipped: this user cannot mount a small disk");
         cr_skip_test("this user cannot mount a small disk");
     }
-    expect_problem(in_private_mounts(doctor_after(ON_A_SMALL_DISK)), "disk", "only 3 MiB free", "Free some");
-    expect_problem(in_private_mounts(doctor_after(ON_A_SMALL_DISK " && ! cat /dev/zero >small/junk")), "disk",
-                   "No space left", "Free some");
-    expect_problem(in_private_mounts(doctor_after(ON_A_SMALL_DISK " && mount -o remount,ro,bind small")),
-                   "disk", "Read-only", "Mount it for writing");
+    expect_problem(in_private_mounts(doctor_after(ON_A_SMALL_DISK)), "disk", "only 3 MiB free",
+                   "Free some");
+    expect_problem(
+        in_private_mounts(doctor_after(ON_A_SMALL_DISK " && ! cat /dev/zero >small/junk")), "disk",
+        "No space left", "Free some");
+    expect_problem(
+        in_private_mounts(doctor_after(ON_A_SMALL_DISK " && mount -o remount,ro,bind small")),
+        "disk", "Read-only", "Mount it for writing");
 }
 
 static void configure_driver(const char *settings)
@@ -137,11 +147,13 @@ Test(doctor, finds_a_driver_that_cannot_enforce_limits)
 {
     live_join("admin/admin.ini", "node", "n1", "1");
     configure_driver("driver = exec\nisolation = none");
-    cr_expect(has_finding(doctor_in_haste("n1/driven.ini"), "warning", "cgroups", "nothing limits", "`full`"));
+    cr_expect(has_finding(doctor_in_haste("n1/driven.ini"), "warning", "cgroups", "nothing limits",
+                          "`full`"));
 
     configure_driver("driver = exec\nwork_folder = /sys/fs/cgroup/work");
     if (geteuid() != 0) {
-        expect_problem(doctor_in_haste("n1/driven.ini"), "cgroups", "needs root", "docs/drivers.md");
+        expect_problem(doctor_in_haste("n1/driven.ini"), "cgroups", "needs root",
+                       "docs/drivers.md");
         return;
     }
     /* An empty disk hides the cgroups from this one process, and takes its work folder. */

@@ -83,8 +83,9 @@ Test(monitoring, every_daemon_says_what_it_holds)
     cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_cost"), 3);
     cr_expect_str_eq(http_get(pool.agent, "/healthz").body, "ok\n");
 
-    EVENTUALLY(strcmp(live_string(first_of(dashboard_at(pool.coordinator), "waiting_tasks"), "reason"),
-                      "no room") == 0);
+    EVENTUALLY(
+        strcmp(live_string(first_of(dashboard_at(pool.coordinator), "waiting_tasks"), "reason"),
+               "no room") == 0);
     const json_t *document = dashboard_at(pool.coordinator);
     cr_expect_str_eq(live_string(first_of(document, "waiting_tasks"), "task"), "<big>");
     cr_expect_eq(live_number(live_named(document, "tenants", "web"), "cost"), 3);
@@ -98,8 +99,9 @@ Test(monitoring, every_daemon_says_what_it_holds)
 
     /* The level of a pool with one node, and then with a spare. */
     colloc_ok("charter", "--failures", "1", "--wait");
-    EVENTUALLY(strcmp(live_string(json_object_get(dashboard_at(pool.coordinator), "failover"), "verdict"),
-                      "unsafe") == 0);
+    EVENTUALLY(
+        strcmp(live_string(json_object_get(dashboard_at(pool.coordinator), "failover"), "verdict"),
+               "unsafe") == 0);
     cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_failures_held"), 0);
     live_add("node", "n2", "5");
     EVENTUALLY(http_metric(pool.coordinator, "colloc_pool_failures_held") == 1);
@@ -113,7 +115,8 @@ static struct finished promtool_on(const char *metrics)
 
 Test(monitoring, promtool_passes_the_metrics_of_node_agent_and_coordinator)
 {
-    const struct finished on_bad_name = promtool_on("# HELP a_ms A.\n# TYPE a_ms counter\na_ms 1\n");
+    const struct finished on_bad_name =
+        promtool_on("# HELP a_ms A.\n# TYPE a_ms counter\na_ms 1\n");
     if (on_bad_name.status == 127) {
         cr_log_warn("skipped: PATH has no promtool");
         cr_skip_test("PATH has no promtool");
@@ -145,8 +148,9 @@ Test(monitoring, health_fails_while_a_node_is_stuck_or_cannot_write_and_once_it_
     const char *reply, *address = enrol("node", "n1", "1", "stuck_after = 200ms", &reply);
     cr_assert_eq(mkfifo("log", 0600), 0);
     const int log = open("log", O_RDWR | O_NONBLOCK | O_CLOEXEC);
-    const struct program node = tool_start(
-        "sh", (const char *[]){"-c", "exec \"$0\" node --config n1/node.ini 2>log", COLLOC_PROGRAM, NULL});
+    const struct program node =
+        tool_start("sh", (const char *[]){"-c", "exec \"$0\" node --config n1/node.ini 2>log",
+                                          COLLOC_PROGRAM, NULL});
     EVENTUALLY(health_says(address, 200, "ok"));
 
     /* Nobody reads its log, so the next line blocks the loop. */
@@ -181,18 +185,25 @@ static int status_under(const char *address, const char *host)
 
 static void expect_only_its_own_hosts(const char *address)
 {
-    static const char *const own[] = {"localhost", "LOCALHOST:80", "127.0.0.1:9", "[::1]:7462",
-                                      "Pool.Example:443", "10.1.2.3"};
-    static const char *const foreign[] = {
-        "evil.example", "localhost.evil.example", "127.0.0.1.evil.example", "10.1.2.4",
-        "pool.example.org", "pool", "localhost:80@evil.example", "[::1].evil.example", ""};
+    static const char *const own[] = {"localhost",  "LOCALHOST:80",     "127.0.0.1:9",
+                                      "[::1]:7462", "Pool.Example:443", "10.1.2.3"};
+    static const char *const foreign[] = {"evil.example",
+                                          "localhost.evil.example",
+                                          "127.0.0.1.evil.example",
+                                          "10.1.2.4",
+                                          "pool.example.org",
+                                          "pool",
+                                          "localhost:80@evil.example",
+                                          "[::1].evil.example",
+                                          ""};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         cr_expect_eq(status_under(address, own[i]), 200, "%s", own[i]);
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
         cr_expect_eq(status_under(address, foreign[i]), 403, "%s", foreign[i]);
     const struct response refusal =
         http_exchange(address, "GET /dashboard.json HTTP/1.1\r\nHost: evil.example\r\n\r\n");
-    cr_expect(refusal.status == 403 && strstr(refusal.body, "http_hosts") && !strstr(refusal.body, "n1"));
+    cr_expect(refusal.status == 403 && strstr(refusal.body, "http_hosts") &&
+              !strstr(refusal.body, "n1"));
     cr_expect_eq(http_exchange(address, "GET / HTTP/1.1\r\n\r\n").status, 403);
     cr_expect_eq(http_exchange(address, "GET /healthz HTTP/1.0\r\n\r\n").status, 200);
 }
@@ -211,15 +222,17 @@ static void expect_only_small_reads(const char *address)
         {"HEAD /", "", 200},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct response response = http_exchange(
-            address, live_text("%s HTTP/1.1\r\nHost: localhost\r\n%s\r\n", cases[i].line, cases[i].headers));
+        const struct response response =
+            http_exchange(address, live_text("%s HTTP/1.1\r\nHost: localhost\r\n%s\r\n",
+                                             cases[i].line, cases[i].headers));
         cr_expect_eq(response.status, cases[i].status, "%s: %d", cases[i].line, response.status);
         expect_in(response.head, "Content-Security-Policy: default-src 'none'; script-src 'self';");
     }
     /* The hang-up may overtake the answer. */
     const int long_path = http_get(address, live_text("/?%01000000d", 0)).status;
     const int long_header =
-        http_exchange(address, live_text("GET / HTTP/1.1\r\nHost: localhost\r\nX: %01000000d\r\n\r\n", 0))
+        http_exchange(address,
+                      live_text("GET / HTTP/1.1\r\nHost: localhost\r\nX: %01000000d\r\n\r\n", 0))
             .status;
     cr_expect(long_path == 414 || long_path == 0, "%d", long_path);
     cr_expect(long_header == 431 || long_header == 0, "%d", long_header);

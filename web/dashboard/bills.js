@@ -38,7 +38,8 @@ function billsPanel() {
   const draw = pool => {
     const missing = pool.bills?.nodes_missing;
     const gap = missing > 0 &&
-        html('small', {class: 'warning'}, `${counted(missing, 'ledger is', 'ledgers are')} out of date`);
+        html('small', {class: 'warning'},
+             `${counted(missing, 'ledger is', 'ledgers are')} out of date`);
     return [
       cardHeading('Bills', gap),
       html('div', {class: 'scroller'}, html('div', {tabindex: 0}, billRows(pool)))
