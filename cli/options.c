@@ -369,6 +369,8 @@ bool options_parse(struct command_line *line, struct error *error)
                                         ((size_t)line->argument_count + 1) * sizeof *arguments);
     arguments[0] = arena_format(&line->arena, "colloc %s", line->command);
     const int count = line->trailing_command ? take_command(line, arguments) : line->argument_count;
+    if (count + 1 == line->argument_count)
+        return usage_error(line, "--", "a command must follow", error);
     imply_values(line, arguments);
     poptContext context =
         alloc_require(poptGetContext(NULL, count, arguments, popt_table(line), 0));

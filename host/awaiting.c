@@ -5,7 +5,7 @@
 #include "host/task_document.h"
 #include "proto/work.h"
 
-enum { PATIENCE_MS = 10000, FIRST_POLL_MS = 10, LONGEST_POLL_MS = 500 };
+enum { PATIENCE_MS = 10000, FIRST_POLL_MS = 10, LONGEST_POLL_MS = 500, SNAPSHOT_LAG_MS = 50 };
 
 struct watch {
     struct id_index ids, exit_codes; /* the second, of the jobs that were seen to have ended */
@@ -93,6 +93,20 @@ static bool poll_until_done(struct session *session, struct awaiting *awaiting, 
     }
 }
 
+/* A node's snapshot, which sets the shares, comes a moment after its answer. */
+static bool wait_for_shares(struct session *session, struct awaiting *awaiting,
+                            const struct watch *watch, struct error *error)
+{
+    bool lacks_share = false;
+    VEC_EACH(status, &awaiting->listing.tasks)
+        lacks_share |= (*status)->standing == WIRE__STANDING__PLACED && !(*status)->pays_micro;
+    if (!lacks_share || awaiting->only_looks)
+        return true;
+    clock_sleep_ms(SNAPSHOT_LAG_MS);
+    const struct task_filter filter = {&watch->ids, &watch->services};
+    return tenancy_list(session, &filter, &awaiting->listing, error);
+}
+
 static bool read_results(struct awaiting *awaiting, const struct watch *watch, struct error *error)
 {
     VEC_EACH(spec, awaiting->specs) {
@@ -123,6 +137,7 @@ bool awaiting_run(struct session *session, struct awaiting *awaiting, struct err
                                                        spec->work->stop_timeout_ms);
     }
     const bool done = poll_until_done(session, awaiting, &watch, error) &&
+                      wait_for_shares(session, awaiting, &watch, error) &&
                       (!awaiting->awaits_results || read_results(awaiting, &watch, error));
     id_index_free(&watch.ids);
     id_index_free(&watch.exit_codes);

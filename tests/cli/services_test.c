@@ -93,7 +93,7 @@ static struct {
 static void kill_at_random(const char *awaited)
 {
     cr_assert_lt(storm.kills++, MOST_KILLS, "never came true: %s" REPLAY, awaited, storm.seed);
-    const uint64_t drawn = rng_below(&storm.rng, 2 * NODE_COUNT + COUNT_OF(tenants));
+    const uint64_t drawn = rng_below(&storm.rng, (size_t)2 * NODE_COUNT + COUNT_OF(tenants));
     crash(drawn < COUNT_OF(tenants) ? tenants[drawn]
                                     : live_text("n%d", (int)(drawn % NODE_COUNT) + 1));
     clock_sleep_ms(rng_below(&storm.rng, 2 * MEAN_KILL_EVERY_MS + 5 * storm.kills));
@@ -224,6 +224,16 @@ Test(services, a_task_waits_for_a_driver_and_for_a_port_that_another_tenant_has)
     EVENTUALLY(says("web", "reason", "its port is taken"));
     colloc_ok("cancel", AS("wiki"), "web");
     EVENTUALLY(count_serving("shop", "v1") == 1);
+
+    /* Neither daemon's restart takes the endpoint away, even for a moment. */
+    const struct program watch = colloc_start("endpoints", SHOP, "--watch", "--json");
+    EVENTUALLY(lseek(fileno(watch.out_file), 0, SEEK_END) > 0);
+    crash("n1");
+    crash("shop");
+    EVENTUALLY(count_serving("shop", "v1") == 1);
+    kill(watch.pid, SIGTERM);
+    const char *lines = program_wait(watch).out;
+    cr_assert_eq(count_in(lines, "\n"), count_in(lines, "\"task\":\"web\""), "%s", lines);
 }
 
 #define JOB(name) "submit", SHOP, "--kind", "job", "--name", name, "--cpu", "8"

@@ -18,7 +18,7 @@ static byte_span words[MAX_WORK_WORDS + 1];
         cr_expect_null(spec_fault(spec, charter), #field);                                         \
         (field) = (bad);                                                                           \
         const char *fault = spec_fault(spec, charter);                                             \
-        cr_expect(fault && strstr(fault, text), #field);                                           \
+        cr_expect(fault &&strstr(fault, text), #field);                                            \
         (field) = usual;                                                                           \
     } while (0)
 
