@@ -19,6 +19,7 @@ struct supervisor {
     const char *folder;
     const wire_assignment *assignment; /* that the dossier is about; NULL if there is none yet */
     wire_condition condition;
+    bool is_unsaved; /* the dossier is behind, as the disk refused */
     struct vigil vigil;
     struct arena arena, end_arena;
 };
@@ -38,8 +39,19 @@ static bool save(struct supervisor *supervisor, bool is_tidy)
     struct error error;
     const bool done = dossier_write(supervisor->folder, supervisor->assignment,
                                     &supervisor->condition, is_tidy, &error);
-    vigil_ring(done ? RING_CHANGED : RING_TROUBLE, done ? "" : error.message);
+    if (done)
+        vigil_ring(RING_CHANGED, "");
+    else if (!supervisor->is_unsaved)
+        vigil_ring(RING_TROUBLE, error.message);
+    supervisor->is_unsaved = !done;
     return done;
+}
+
+static void save_again(void *context)
+{
+    struct supervisor *supervisor = context;
+    if (supervisor->is_unsaved)
+        save(supervisor, false);
 }
 
 static bool enter(struct supervisor *supervisor, Wire__Phase phase)
@@ -189,7 +201,8 @@ static void *read_input(const ProtobufCMessageDescriptor *type, struct arena *ar
 
 bool supervisor_run(const char *folder, struct error *error)
 {
-    struct supervisor supervisor = {folder};
+    struct supervisor supervisor = {folder,
+                                    .vigil = {.each_second = save_again, .context = &supervisor}};
     if (!vigil_open(&supervisor.vigil, error))
         return false;
     if (chdir("/") != 0)

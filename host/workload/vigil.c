@@ -131,6 +131,7 @@ static void begin_second(struct vigil *vigil)
     for (size_t i = 0; i < COUNT_OF(vigil->outlets) && vigil->logged_bytes < MAX_LOG_TEXT_BYTES;
          i++)
         log_lines(vigil, &vigil->outlets[i], true);
+    vigil->each_second(vigil->context);
     vigil->second_ends_ms = clock_now_ms() + SECOND_MS;
     vigil->logged_bytes = 0;
 }

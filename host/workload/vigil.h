@@ -21,6 +21,8 @@ struct vigil {
     int child_status;
     bool has_children;
     struct log_writer log;
+    void (*each_second)(void *context);
+    void *context;
 
     int signal_fd;
     struct outlet outlets[2];

@@ -30,6 +30,7 @@ struct charge {
 
     int bell;
     bool is_told, is_dead; /* of the present supervisor: to stop; and it has rung so */
+    bool is_clearing;      /* it was started only to clear up */
     bool has_news;         /* the role is to hear its condition */
     uint64_t due_ms;       /* for another look, or UINT64_MAX */
     uint64_t launch_ms;    /* no supervisor is started before then */
@@ -160,6 +161,7 @@ static void launch(struct turn *turn, struct charge *charge, byte_span assignmen
         return;
     }
     turn->launches++;
+    charge->is_clearing = assignment.len == 0;
     charge->launch_ms = now_ms + LAUNCH_AGAIN_MS;
     struct error error;
     workloads->has_logs = true;
@@ -201,7 +203,9 @@ static bool advance(struct turn *turn, struct charge *charge)
             look_at(turn->workloads, charge, clock_now_ms() + LAUNCH_AGAIN_MS);
         return true;
     }
-    const bool is_untidy = is_damaged || (dossier && !dossier->is_tidy);
+    /* On a full disk, one that has cleared up cannot write that down. */
+    const bool was_cleared = charge->is_clearing && charge->is_dead;
+    const bool is_untidy = !was_cleared && (is_damaged || (dossier && !dossier->is_tidy));
     if (is_untidy && (must_end || has_ended)) {
         launch(turn, charge, (byte_span){0});
         return true;

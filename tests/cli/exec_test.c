@@ -1,5 +1,6 @@
 /* The driver `exec` as any user can run it: supervisors, adoption and logs. */
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -85,6 +86,21 @@ Test(exec, workloads_outlive_their_daemon_which_adopts_them)
     cr_assert(is_alive(web) && logged_pid("web", "pid") == web);
     colloc_ok("cancel", SHOP, "web");
     cr_assert_not(is_alive(web));
+}
+
+Test(exec, a_result_that_cannot_be_written_waits_until_it_can)
+{
+    workshop_add_node("alpha", UNCONFINED);
+    submit_job("sum", LINGER);
+    const pid_t sum = logged_pid("sum", "pid"), supervisor = logged_pid("sum", "supervisor");
+    struct rlimit usual;
+    cr_assert_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    cr_assert_eq(prlimit(supervisor, RLIMIT_FSIZE, &(struct rlimit){0, usual.rlim_max}, NULL), 0);
+    kill(sum, SIGUSR1);
+    EVENTUALLY(!*tool("ls", "alpha/node.db.workloads/work").out); /* it tries to make room */
+    cr_assert_str_eq(task_end_text("sum", "cause"), "");
+    cr_assert_eq(prlimit(supervisor, RLIMIT_FSIZE, &usual, NULL), 0);
+    EVENTUALLY(strcmp(task_end_text("sum", "cause"), "signalled") == 0);
 }
 
 /* To the next daemon, this is what a reboot looks like, but for the process that is left. */

@@ -55,7 +55,7 @@ Test(envelope, tenants_and_coordinators_may_send_these_and_no_more)
 {
     cr_assert_str_eq(allowed_from(WIRE__ROLE__TENANT),
                      " Hello AskNews News Probe Submit Cancel Retire Propose Report AskPool"
-                     " Counters AskAdvice Batch Collect");
+                     " Counters AskAdvice Batch Collect AskLogs");
     cr_assert_str_eq(allowed_from(WIRE__ROLE__COORDINATOR),
                      " Hello AskNews News Probe ReportTaken AskPool Pool Counters");
 }
