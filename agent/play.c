@@ -92,6 +92,10 @@ static void try_pair(struct agent *agent, size_t source, size_t target, struct s
     for (size_t i = 0; i < from->wire->n_residents && !is_complete(agent, shortlist); i++) {
         if (!is_ours(agent, from->wire->residents[i]) || from->tasks[i].pinned)
             continue;
+        if (from->wire->residents[i]->must_stay) {
+            note->gave_up = true; /* until its node says that the time has passed */
+            continue;
+        }
         agent->role.counters[COUNTER_TRIALS]++;
         const enum trial trial =
             game_trial(agent->player, &from->tasks[i], &from->snapshot, to, spares, &agent->deal);
@@ -200,6 +204,7 @@ void play_yield_to_arrivals(struct agent *agent)
 
 void play_tick(struct agent *agent)
 {
+    agent->has_no_move |= agent->role.charter->terms->paused;
     const uint64_t lull_ms = MIN(agent->rush_until_ms, agent->rush_turn_ms);
     if (agent->has_no_move || agent->proposal.message ||
         !role_is_time(&agent->role, MAX(agent->pause_until_ms, lull_ms)))
@@ -213,7 +218,7 @@ void play_tick(struct agent *agent)
 
 bool play_is_exact(const struct agent *agent)
 {
-    if (rehearses(agent) || agent->draining.is_needed)
+    if (rehearses(agent) || agent->draining.is_needed || agent->role.charter->terms->paused)
         return false;
     for (size_t i = 0; i < agent->view.survey.count; i++) {
         const struct note *note = &agent->view.notes[i];

@@ -1,5 +1,6 @@
 /* A deal on its way. A proposal names versions, so it is safe to repeat, and to forget. */
 #include "agent/state.h"
+#include "proto/gentleness.h"
 #include "proto/outlook.h"
 
 enum { GIVE_UP_AFTER_MS = 4000, MS_FOR_A_STEP = 100, MOST_RESTRAINT = 64, LONGEST_PAUSE_MS = 1000 };
@@ -28,11 +29,24 @@ static bool keeps_reserve(const struct agent *agent, const wire_propose *message
     return keeps;
 }
 
+static bool is_gentle(const struct agent *agent, const wire_propose *message)
+{
+    if (message->reason != WIRE__REASON__GAIN)
+        return true;
+    struct sighting **sightings = alloc_zeroed(message->n_touches, sizeof *sightings);
+    for (size_t i = 0; i < message->n_touches; i++)
+        sightings[i] = survey_find(&agent->view.survey, message->touches[i]->node)->sighting;
+    const bool passes = proposal_is_gentle(message, sightings, agent->role.charter->terms,
+                                           view_holds_replicas(agent));
+    free(sightings);
+    return passes;
+}
+
 static bool send_to(struct agent *agent, wire_propose *message, member_id leader)
 {
     struct role *role = &agent->role;
     struct proposal *proposal = &agent->proposal;
-    if (!keeps_reserve(agent, message)) {
+    if (!is_gentle(agent, message) || !keeps_reserve(agent, message)) {
         role->counters[COUNTER_MOVES_HELD_BACK]++;
         arena_reset(&proposal->arena);
         return false;

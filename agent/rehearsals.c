@@ -5,6 +5,7 @@
 #include "agent/state.h"
 #include "core/deals/rehearsal.h"
 #include "core/deals/schedule.h"
+#include "proto/gentleness.h"
 
 enum {
     STAGES = 6,           /* each allows twice the migrations of the last */
@@ -95,6 +96,9 @@ static void rehearse_around(struct agent *agent, size_t centre)
 {
     struct excerpt excerpt = environs_of(agent, centre);
     excerpt_open(&excerpt, NO_NODE);
+    const bool holds_replicas = view_holds_replicas(agent);
+    for (size_t t = 0; t < excerpt.cluster.task_count; t++)
+        excerpt.cluster.tasks[t].pinned |= resident_is_held(excerpt.residents[t], holds_replicas);
     struct schedule schedule = find_schedule(agent, &excerpt);
     propose_first_of_ours(agent, &excerpt, &schedule);
     schedule_free(&schedule);

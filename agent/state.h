@@ -82,11 +82,11 @@ struct note {
     bool has_ours;
     bool has_movable;           /* a resident of ours that is not pinned */
     bool gave_up, lacked_spare; /* in some trial of those tasks */
-    bool was_held_back;         /* a move of theirs would have broken the reserve */
-    bool is_engaged;            /* in one of our proposals or submits */
-    bool was_conflict;          /* its last refusal */
-    uint32_t strikes;           /* refusals in a row */
-    uint64_t shunned_until_ms;  /* zero if it is not */
+    bool was_held_back; /* a move of theirs would have broken the reserve, or come too soon */
+    bool is_engaged;    /* in one of our proposals or submits */
+    bool was_conflict;  /* its last refusal */
+    uint32_t strikes;   /* refusals in a row */
+    uint64_t shunned_until_ms; /* zero if it is not */
     uint64_t retired_sequence;
     struct retry retire_retry;
     uint64_t ticket, ticket_ms; /* the newest that it gave for a batch, and when */
@@ -194,6 +194,8 @@ static inline bool is_ours(const struct agent *agent, const wire_resident *resid
 }
 
 /* view.c */
+/* Would nodes refuse to move any replica of a service for gain, as one of them cannot be asked? */
+bool view_holds_replicas(const struct agent *agent);
 void view_follow_charter(struct agent *agent);
 void view_free(struct view *view);
 void view_receive(struct agent *agent, const struct letter *letter);
@@ -300,7 +302,7 @@ void play_follow_charter(struct agent *agent);
 void play_yield_to_arrivals(struct agent *agent);
 void play_tick(struct agent *agent);
 bool play_is_exact(const struct agent *agent);
-/* These two are false if the deal is held back, as it would not keep the reserve. */
+/* These two are false if the deal is held back, as it is not gentle or breaks the reserve. */
 bool proposals_send(struct agent *agent, const struct deal *deal, size_t leader);
 bool proposals_send_excerpt(struct agent *agent, const struct excerpt *excerpt,
                             const struct deal *deal, size_t leader);

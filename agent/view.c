@@ -105,6 +105,19 @@ void view_tick(struct agent *agent)
     }
 }
 
+bool view_holds_replicas(const struct agent *agent)
+{
+    const struct charter *charter = agent->role.charter;
+    const struct survey *survey = &agent->view.survey;
+    for (size_t i = 0; charter->terms->replica_gap_ms && i < survey->count; i++) {
+        const struct surveyed *node = &survey->nodes[i];
+        if ((!node->sighting || node->is_unwell || surveyed_is_silent(node)) &&
+            !charter_member(charter, node->id)->draining)
+            return true;
+    }
+    return false;
+}
+
 void view_list_usable(const struct view *view, snapshot_list *nodes)
 {
     nodes->count = 0;

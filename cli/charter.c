@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "cli/commands.h"
+#include "cli/gentle_options.h"
 #include "cli/policy_options.h"
 #include "cli/pool.h"
 #include "cli/reserve.h"
@@ -17,7 +18,7 @@ struct request {
     const char *leaver, *import;
     const wire_news *news;
     unsigned rules, policy;
-    bool publishes, mends, exports, waits;
+    bool publishes, mends, exports, waits, changes_gentleness;
 };
 
 static const char *terms_text(struct arena *arena, const json_t *member)
@@ -33,6 +34,20 @@ static const char *terms_text(struct arena *arena, const json_t *member)
                : "-";
 }
 
+static void print_gentleness(const json_t *document)
+{
+    if (json_number_value(json_object_get(document, "min_stay")) > 0)
+        printf("A task stays on a node for %s s before it moves for gain.\n",
+               figure_of(document, "min_stay").text);
+    if (json_integer_value(json_object_get(document, "moves_per_day")))
+        printf("A task that has moved %s times in a day makes no move for gain.\n",
+               figure_of(document, "moves_per_day").text);
+    if (json_number_value(json_object_get(document, "replica_gap")) > 0)
+        printf("A service's replicas move one at a time, and %s s apart.\n",
+               figure_of(document, "replica_gap").text);
+    pool_print_pause(document);
+}
+
 static void print_charter(const json_t *document)
 {
     struct table table = {"llllll", .has_heading = true};
@@ -45,6 +60,7 @@ static void print_charter(const json_t *document)
     if (json_integer_value(json_object_get(document, "failures")))
         printf("Deals keep a reserve for the failure of any %s of the nodes.\n",
                figure_of(document, "failures").text);
+    print_gentleness(document);
     printf("New tasks are placed by %s", text_of(document, "arrivals"));
     if (json_is_number(json_object_get(document, "p")))
         printf(", with p = %s", figure_of(document, "p").text);
@@ -163,9 +179,10 @@ static pool_work *choose_work(const struct request *request, struct error *error
 {
     const struct amendment *amendment = &request->amendment;
     const bool changes_terms =
-        amendment->node || amendment->tenant || amendment->coordinator || amendment->scales ||
-        amendment->requests_per_second || amendment->evictions_per_second || amendment->rules ||
-        amendment->policy || amendment->p_milli || amendment->horizon_micro ||
+        request->changes_gentleness || amendment->node || amendment->tenant ||
+        amendment->coordinator || amendment->scales || amendment->requests_per_second ||
+        amendment->evictions_per_second || amendment->rules || amendment->policy ||
+        amendment->p_milli || amendment->horizon_micro ||
         amendment->migration_cost_micro != NO_MOVE_COST || amendment->failures != FAILURES_STAY;
     const int changes = changes_terms + !!request->leaver + request->publishes + request->mends;
     const char *fault = pairing_fault(amendment);
@@ -202,6 +219,7 @@ static void add_amendment_options(struct command_line *line, struct amendment *a
     option_money(line, OPTION("migration-cost", "AMOUNT", "of a task that has no --move-cost"),
                  &amendment->migration_cost_micro);
     reserve_add_option(line, &amendment->failures);
+    gentle_add_options(line, &amendment->gentleness);
     option_count(line, OPTION("requests-per-second", "N", "that a node takes from one tenant"), 1,
                  UINT32_MAX, &amendment->requests_per_second);
     option_count(line, OPTION("evictions-per-second", "N", "that a node makes for one tenant"), 1,
@@ -212,7 +230,9 @@ bool command_charter(struct command_line *line, struct error *error)
 {
     struct pool_command command = {0};
     struct request request = {
-        .amendment = {.migration_cost_micro = NO_MOVE_COST, .failures = FAILURES_STAY},
+        .amendment = {.migration_cost_micro = NO_MOVE_COST,
+                      .failures = FAILURES_STAY,
+                      .gentleness = {GENTLENESS_STAYS, GENTLENESS_STAYS, GENTLENESS_STAYS}},
         .rules = UINT_MAX,
         .policy = UINT_MAX};
     add_amendment_options(line, &request.amendment);
@@ -232,6 +252,7 @@ bool command_charter(struct command_line *line, struct error *error)
     pool_add_options(line, &command);
     if (!options_parse(line, error))
         return false;
+    request.changes_gentleness = gentle_options_given(line);
     request.amendment.rules = rules_at(request.rules);
     request.amendment.policy = policy_at(request.policy);
     pool_work *work = choose_work(&request, error);

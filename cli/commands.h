@@ -7,6 +7,7 @@
 #include "cli/options.h"
 
 bool command_import(struct command_line *line, struct error *error);
+bool command_pause(struct command_line *line, struct error *error);
 bool command_plan(struct command_line *line, struct error *error);
 bool command_report(struct command_line *line, struct error *error);
 bool command_endpoints(struct command_line *line, struct error *error);
@@ -25,6 +26,7 @@ bool command_init(struct command_line *line, struct error *error);
 bool command_invite(struct command_line *line, struct error *error);
 bool command_join(struct command_line *line, struct error *error);
 bool command_charter(struct command_line *line, struct error *error);
+bool command_resume(struct command_line *line, struct error *error);
 bool command_revoke(struct command_line *line, struct error *error);
 bool command_drain(struct command_line *line, struct error *error);
 bool command_fence(struct command_line *line, struct error *error);

@@ -1,6 +1,7 @@
 /* colloc init */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/gentle_options.h"
 #include "cli/policy_options.h"
 #include "cli/reserve.h"
 #include "cli/table.h"
@@ -18,7 +19,7 @@ static void print_founding(const json_t *document)
 
 bool command_init(struct command_line *line, struct error *error)
 {
-    struct founding founding = {0};
+    struct founding founding = {.gentleness = USUAL_GENTLENESS};
     unsigned rules = 0, policy = 0;
     uint32_t p_milli = USUAL_P_MILLI;
     bool as_json = false;
@@ -38,6 +39,7 @@ bool command_init(struct command_line *line, struct error *error)
     policy_add_choice(line, &policy);
     policy_add_exponent(line, &p_milli);
     reserve_add_option(line, &founding.failures);
+    gentle_add_options(line, &founding.gentleness);
     option_switch(line, "json", "print one JSON document", &as_json);
     if (!options_parse(line, error))
         return false;

@@ -37,6 +37,8 @@ static const struct command {
     {"charter", command_charter, "Show or change a pool's members and terms"},
     {"revoke", command_revoke, "Remove a tenant and its tasks, a coordinator or an administrator"},
     {"drain", command_drain, "Move every task off a node, and keep it empty"},
+    {"pause", command_pause, "Stop all moves for gain in a pool"},
+    {"resume", command_resume, "Let tasks move for gain again"},
     {"fence", command_fence, "Declare that a node is off for good"},
     {"submit", command_submit, "Run a tenant's services and jobs, or reserve room"},
     {"cancel", command_cancel, "Give up a tenant's tasks"},

@@ -80,6 +80,12 @@ void pool_print_publication(const json_t *document)
     print_names(nodes, "silent", "Silent, and may not have it: ");
 }
 
+void pool_print_pause(const json_t *document)
+{
+    if (json_is_true(json_object_get(document, "paused")))
+        puts("Moves for gain are paused, until an administrator runs `colloc resume`.");
+}
+
 bool pool_check_publication(struct pool_command *command, enum reach reach, struct error *error)
 {
     const json_t *nodes = json_object_get(command->document, "nodes");

@@ -27,6 +27,9 @@ bool pool_publish(struct pool_command *command, enum reach reach,
                   void (*print_table)(const json_t *), struct error *error);
 void pool_print_publication(const json_t *document);
 
+/* A line, if the document says that moves are paused. */
+void pool_print_pause(const json_t *document);
+
 /* After that: false if it forked or reached no node, or for REACH_ALL, if one that answers lacks
  * it. */
 bool pool_check_publication(struct pool_command *command, enum reach reach, struct error *error);

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "base/text.h"
+#include "cli/gentle_options.h"
 #include "cli/policy_options.h"
 #include "cli/reserve.h"
 #include "cli/source.h"
@@ -78,6 +79,7 @@ void run_add_options(struct command_line *line, struct run *run)
                          "at equilibrium (default), or quiet:N, after N failed trials in a row"),
                   parse_stop, &run->quiet_trials);
     reserve_add_option(line, &run->live_failures);
+    gentle_add_options(line, &run->gentleness);
 }
 
 static void apply_choices(struct run *run)
@@ -130,6 +132,12 @@ bool run_prepare(struct run *run, struct error *error)
     run->options = describe_options(run);
     if (run->live_failures)
         document_set(run->options, "failures", document_count(run->live_failures));
+    const struct gentleness gentleness = run->gentleness;
+    if (gentleness.min_stay_ms)
+        document_set(run->options, "min_stay",
+                     document_seconds((double)gentleness.min_stay_ms / 1000));
+    if (gentleness.moves_per_day)
+        document_set(run->options, "moves_per_day", document_count(gentleness.moves_per_day));
     run->breach_count = mend_report(&run->inventory);
     return true;
 }

@@ -16,6 +16,7 @@
 #include "core/history.h"
 #include "formats/game_terms.h"
 #include "formats/result.h"
+#include "proto/gentleness.h"
 
 struct run {
     /* From the options. */
@@ -28,6 +29,7 @@ struct run {
     uint64_t tenant_count;     /* 0 leaves tasks unassigned; a command may set its own default */
     uint64_t
         live_failures; /* that the charter of `swarm` or the protocol engine keeps a reserve for */
+    struct gentleness gentleness; /* of that charter */
     struct {
         unsigned rules, solver, weight, arrivals;
         uint32_t p_milli;

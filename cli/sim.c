@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/engine.h"
+#include "cli/gentle_options.h"
 #include "cli/run.h"
 #include "cli/sim_jobs.h"
 #include "cli/sim_optimum.h"
@@ -94,6 +95,7 @@ static bool simulate(void *context, uint64_t seed, struct simulation *simulation
                                                .seed = seed,
                                                .faults = sim->faults,
                                                .failures = (uint32_t)run->live_failures,
+                                               .gentleness = run->gentleness,
                                                .quiet_trials = run->quiet_trials,
                                                .time_limit_seconds = run->time_limit_seconds,
                                                .trace = sim->trace,
@@ -168,6 +170,9 @@ static bool check_engine(const struct sim *sim, const struct command_line *line,
     if (sim->engine == ENGINE_DIRECT && sim->run.live_failures)
         return error_set(error, ERROR_INPUT,
                          "--failures needs --engine protocol; or use `colloc plan --failures`");
+    if (sim->engine == ENGINE_DIRECT && gentle_options_given(line))
+        return error_set(error, ERROR_INPUT,
+                         "--min-stay, --moves-per-day and --replica-gap need --engine protocol");
     if (sim->engine == ENGINE_PROTOCOL && sim->order != ORDER_RANDOM && option_given(line, "order"))
         return error_set(error, ERROR_INPUT,
                          "--order needs --engine direct: in the protocol, agents take no turns");

@@ -31,8 +31,10 @@ static void print_counters(const json_t *document)
 
 static void print_tenant(const json_t *document)
 {
-    printf("Tenant %s of pool %s pays %s an hour.\n\n", text_of(document, "tenant"),
+    printf("Tenant %s of pool %s pays %s an hour.\n", text_of(document, "tenant"),
            text_of(document, "pool"), figure_of(document, "pays").text);
+    pool_print_pause(document);
+    putchar('\n');
     pool_print_tasks(document);
 }
 
@@ -128,6 +130,10 @@ static void print_pool(const json_t *document)
                figure_of(document, "waiting").text);
     else
         puts("Equilibrium: unknown, as no coordinator answers.");
+    pool_print_pause(document);
+    if (json_integer_value(json_object_get(document, "tasks_staying")))
+        printf("Tasks that may not move for gain yet: %s.\n",
+               figure_of(document, "tasks_staying").text);
     const json_t *failover = json_object_get(document, "failover");
     if (json_integer_value(json_object_get(failover, "failures")))
         print_reserve(failover);

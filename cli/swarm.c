@@ -48,6 +48,7 @@ static bool play(struct launch *launch, struct keep *keep, struct error *error)
                                           .policy = &run->policy,
                                           .solver = run->solver,
                                           .failures = (uint32_t)run->live_failures,
+                                          .gentleness = run->gentleness,
                                           .time_limit_seconds = run->time_limit_seconds,
                                           .quiet_trials = run->quiet_trials,
                                           .progress = keep_playing,

@@ -108,6 +108,7 @@ bool amendment_change_terms(struct session *session, const struct amendment *ame
         draft.terms->migration_cost_micro = amendment->migration_cost_micro;
     if (amendment->failures != FAILURES_STAY)
         draft.terms->failures = (uint32_t)amendment->failures;
+    gentleness_apply(amendment->gentleness, draft.terms);
     if (change_scales(&draft, amendment->scales, error) &&
         change_member(session, &draft, WIRE__ROLE__NODE, amendment->node, amendment, error) &&
         change_member(session, &draft, WIRE__ROLE__TENANT, amendment->tenant, amendment, error) &&

@@ -5,6 +5,7 @@
 #include "formats/inventory.h"
 #include "host/tidings.h"
 #include "proto/draft.h"
+#include "proto/gentleness.h"
 
 /* Fetches the newest charter, and checks that this member may sign the next. */
 bool amendment_prepare(struct session *session, enum reach reach, const char *purpose,
@@ -26,6 +27,7 @@ struct amendment {
     int64_t horizon_micro;
     int64_t migration_cost_micro; /* NO_MOVE_COST if it stays */
     uint64_t failures;            /* FAILURES_STAY if they do */
+    struct gentleness gentleness;
 };
 
 bool amendment_change_terms(struct session *session, const struct amendment *amendment,

@@ -157,7 +157,7 @@ static void describe_failover(struct session *session, const struct question *pr
 static void describe_nodes(struct session *session, json_t *document)
 {
     const struct charter *charter = session->charter;
-    size_t probe_count, next = 0, used = 0, silent = 0, tasks = 0;
+    size_t probe_count, next = 0, used = 0, silent = 0, tasks = 0, staying = 0;
     int128 cost_micro = 0;
     const struct question *probes = probe_all(session, &probe_count);
     json_t *nodes = json_array();
@@ -174,12 +174,15 @@ static void describe_nodes(struct session *session, json_t *document)
         if (is_seen) {
             describe_node(charter, snapshot, node);
             tasks += snapshot->n_residents;
+            for (size_t r = 0; r < snapshot->n_residents; r++)
+                staying += snapshot->residents[r]->must_stay;
             used += snapshot->n_residents > 0;
             cost_micro += snapshot->n_residents ? snapshot->price_micro : 0;
         }
         document_append(nodes, node);
     }
     document_set(document, "tasks", document_count(tasks));
+    document_set(document, "tasks_staying", document_count(staying));
     document_set(document, "nodes_used", document_count(used));
     document_set(document, "nodes_silent", document_count(silent));
     document_set(document, "cost", document_money(cost_micro));

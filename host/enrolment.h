@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "host/session.h"
+#include "proto/gentleness.h"
 
 enum { DEFAULT_NODE_PORT = 7460, DEFAULT_COORDINATOR_PORT = 7461 };
 
@@ -13,6 +14,7 @@ struct founding {
     const char *folder, *name, *resources;
     const struct rules *rules;
     uint64_t failures;
+    struct gentleness gentleness;
     struct policy policy;
 };
 

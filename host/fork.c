@@ -95,8 +95,8 @@ static void compare_settings(struct session *session, wire_charter ours, wire_ch
     ours.number = theirs.number = 0;
     ours.n_members = theirs.n_members = ours.n_mandates = theirs.n_mandates = 0;
     if (!are_equal(&session->arena, &ours.base, &theirs.base))
-        SESSION_NOTE(session, "the sides differ on rules, arrivals, failures, scales or rate "
-                              "limits; this side's are kept");
+        SESSION_NOTE(session, "the sides differ on rules, arrivals, failures, scales, limits "
+                              "or a pause; this side's are kept");
 }
 
 static void merge(struct session *session, struct draft *draft, const struct charter *rival)

@@ -93,6 +93,7 @@ bool enrolment_found(const struct founding *founding, json_t *document, struct e
     randombytes_buf(&nonce, sizeof nonce);
     struct draft draft = draft_found(founding->name, &founder.identity, founding->rules, nonce);
     draft.terms->failures = (uint32_t)founding->failures;
+    gentleness_apply(founding->gentleness, draft.terms);
     draft_set_policy(&draft, &founding->policy);
     if (add_resources(&draft, founding->resources, error))
         founder.charter = draft_sign(&draft, &founder.identity, error);

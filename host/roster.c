@@ -15,6 +15,7 @@ void roster_describe_pool(const struct charter *charter, json_t *document)
 {
     document_set(document, "pool", json_string(charter->terms->name));
     document_set(document, "pool_id", roster_id(charter->pool));
+    document_set(document, "paused", json_boolean(charter->terms->paused));
 }
 
 static void describe_station(struct session *session, member_id id, json_t *entry)
@@ -66,6 +67,9 @@ void roster_describe(struct session *session, json_t *document)
                      ? document_money((int128)charter->policy.p_milli * 1000)
                      : json_null());
     document_set(document, "failures", document_count(terms->failures));
+    document_set(document, "min_stay", document_seconds((double)terms->min_stay_ms / 1000));
+    document_set(document, "moves_per_day", document_count(terms->moves_per_day));
+    document_set(document, "replica_gap", document_seconds((double)terms->replica_gap_ms / 1000));
     document_set(document, "scales", amounts_document(terms, charter->scales.scale_milli));
     document_set(document, "requests_per_second", document_count(terms->requests_per_second));
     document_set(document, "evictions_per_second", document_count(terms->evictions_per_second));

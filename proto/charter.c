@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "core/reserve.h"
 #include "proto/codec.h"
+#include "proto/gentleness.h"
 
 /* It must fit into a message, with room for adverts. */
 enum { MAX_CHARTER_BYTES = MAX_MESSAGE_BYTES / 4 * 3 };
@@ -89,6 +90,8 @@ static bool read_rules(struct charter *charter, struct error *error)
         return invalid(error, "has a horizon or a migration cost out of range");
     if (terms->failures > MAX_RESERVE_FAILURES)
         return invalid(error, "keeps a reserve for too many failures");
+    if (!gentleness_is_valid(terms))
+        return invalid(error, "has a limit on moves that is out of range");
     charter->rules = *rules;
     if (terms->horizon_micro)
         charter->rules.horizon_micro = terms->horizon_micro;

@@ -101,6 +101,8 @@ static void count_refusal(struct node *node, wire_refusal refusal)
 {
     if (refusal == WIRE__REFUSAL__STALE)
         node_count(node, COUNTER_REFUSED_STALE);
+    else if (refusal == WIRE__REFUSAL__PAUSED || refusal == WIRE__REFUSAL__TOO_SOON)
+        node_count(node, COUNTER_REFUSED_MOVES);
     else if (refusal != WIRE__REFUSAL__BUSY && refusal != WIRE__REFUSAL__RATE)
         node_count(node, COUNTER_REFUSED_DEALS);
 }
@@ -143,8 +145,7 @@ static void judge(struct node *node)
 {
     const struct charter *charter = node->role.charter;
     const struct led_deal *led = &node->led;
-    const wire_refusal refusal =
-        proposal_judge(led->proposal, led->sightings.items, &charter->rules);
+    const wire_refusal refusal = proposal_judge(led->proposal, led->sightings.items, charter);
     if (refusal) {
         count_refusal(node, refusal);
         finish(node, refusal, 0);

@@ -107,6 +107,8 @@ static bool receive(struct role *role, const struct letter *letter)
     case WIRE__ENVELOPE__BODY_RESERVE: target_reserve(node, letter); break;
     case WIRE__ENVELOPE__BODY_COMMIT: target_commit(node, letter); break;
     case WIRE__ENVELOPE__BODY_ASK_LEDGER: node_ledger_answer(node, letter); break;
+    case WIRE__ENVELOPE__BODY_ASK_TURN: turns_answer(node, letter); break;
+    case WIRE__ENVELOPE__BODY_TURN: turns_hear(node, letter); break;
     case WIRE__ENVELOPE__BODY_ABANDON: target_abandon(node, letter); break;
     default: return false;
     }
@@ -138,6 +140,7 @@ static void tick(struct role *role)
     leader_tick(node);
     lock_tick(node);
     source_tick(node);
+    turns_tick(node);
     target_tick(node);
     runs_tick(node);
     if (node->warden.survey.count)
@@ -187,6 +190,7 @@ static void finish_step(struct role *role)
     node_ledger_keep(node);
     if (!role_is_enrolled(role))
         return;
+    stays_follow_clock(node);
     quota_advertise(node);
     presence_publish(node);
     rumours_pass_on(node);
@@ -210,6 +214,7 @@ static void free_node(struct role *role)
     limiter_free(&node->requests);
     limiter_free(&node->evictions);
     vec_free(&node->holdings);
+    vec_free(&node->turn.unheard);
     vec_free(&node->gifts);
     vec_free(&node->accounts);
     vec_free(&node->watchers);

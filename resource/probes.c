@@ -62,6 +62,8 @@ wire_snapshot *node_snapshot(struct node *node, member_id viewer, wire_role view
     for (size_t i = 0; i < count; i++) {
         const struct holding *holding = node->holdings.items[i];
         residents[i] = resident_for(holding->copy, viewer, viewer_role);
+        residents[i].must_stay = holding->leeway.must_stay;
+        residents[i].moves_left = holding->leeway.moves_left;
         if (holding->standing == HOLDING_OWNED)
             snapshot->residents[snapshot->n_residents++] = &residents[i];
         else

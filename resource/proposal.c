@@ -88,6 +88,8 @@ wire_refusal proposal_screen(const struct node *node, const struct letter *lette
     }
     if (!may_propose(node, letter))
         return WIRE__REFUSAL__FORBIDDEN;
+    if (proposal->reason == WIRE__REASON__GAIN && node->role.charter->terms->paused)
+        return WIRE__REFUSAL__PAUSED;
     if (node->led.proposal || node->lock.leader || node_is_unsettled(node))
         return WIRE__REFUSAL__BUSY;
     return WIRE__REFUSAL__NONE;
@@ -130,8 +132,12 @@ static wire_refusal verdict_on_wire(enum verdict verdict)
 }
 
 wire_refusal proposal_judge(const wire_propose *proposal, struct sighting *const *sightings,
-                            const struct rules *rules)
+                            const struct charter *charter)
 {
+    if (proposal->reason == WIRE__REASON__GAIN &&
+        !proposal_is_gentle(proposal, sightings, charter->terms, false))
+        return WIRE__REFUSAL__TOO_SOON;
+    const struct rules *rules = &charter->rules;
     struct deal deal = {0};
     enum verdict verdict = VERDICT_MALFORMED;
     if (read_deal(proposal, sightings, &deal)) {

@@ -21,7 +21,7 @@ static void begin_attempt(struct node *node, const wire_run_step *step)
 {
     const struct holding *holding = holding_find(node, step->copy);
     if (!holding || holding->standing != HOLDING_OWNED || holding->task.pinned ||
-        step->target == node->role.identity.id) {
+        step->target == node->role.identity.id || !stays_allow_step(node, holding, step->kind)) {
         tell_leader(node, step->index, WIRE__PROGRESS__FAILED);
         return;
     }
@@ -30,7 +30,8 @@ static void begin_attempt(struct node *node, const wire_run_step *step)
                                      .stamp = step->stamp,
                                      .target = step->target,
                                      .index = step->index,
-                                     .kind = step->kind};
+                                     .kind = step->kind,
+                                     .began_ms = node->role.now_ms};
     retry_begin(&node->role, &node->attempt.retry);
     ask_for_room(node);
 }
@@ -46,7 +47,7 @@ void source_run_step(struct node *node, const struct letter *letter)
             tell_leader(node, step->index, WIRE__PROGRESS__DONE);
     } else if (!node->attempt.number) {
         begin_attempt(node, step);
-    } else if (node->attempt.reservation) {
+    } else if (node->attempt.reservation || node->attempt.has_yielded) {
         tell_leader(node, step->index, WIRE__PROGRESS__STOPPING);
     }
 }
@@ -61,6 +62,30 @@ void source_abandon(struct node *node)
         SEND(&node->role, peer_of(attempt.target), abandon, .attempt = attempt.number,
              .reservation = attempt.reservation);
     tell_leader(node, attempt.index, WIRE__PROGRESS__FAILED);
+}
+
+/* Gives the room back. Under a new number, no answer to this try counts for the next. */
+void source_try_later(struct node *node, uint64_t wait_ms)
+{
+    struct attempt *attempt = &node->attempt;
+    SEND(&node->role, peer_of(attempt->target), abandon, .attempt = attempt->number,
+         .reservation = attempt->reservation);
+    attempt->number = node_next_serial(node);
+    attempt->reservation = 0;
+    attempt->has_yielded = true;
+    attempt->retry = (struct retry){.due_ms = node->role.now_ms + wait_ms};
+    role_wake_at(&node->role, attempt->retry.due_ms);
+}
+
+/* The last moment at which calling the move off costs the task nothing. */
+void source_leave(struct node *node)
+{
+    struct attempt *attempt = &node->attempt;
+    attempt->is_leaving = stays_allow_step(node, holding_find(node, attempt->copy), attempt->kind);
+    if (attempt->is_leaving)
+        holding_stop(node, holding_find(node, attempt->copy));
+    else
+        source_abandon(node);
 }
 
 static struct gift *find_gift(const struct node *node, member_id target, uint64_t attempt,
@@ -88,7 +113,7 @@ void source_reserved(struct node *node, const struct letter *letter)
     if (is_current && !attempt->reservation) {
         attempt->reservation = reserved->reservation;
         if (attempt->reservation)
-            holding_stop(node, holding_find(node, attempt->copy));
+            turns_ask(node);
         else
             source_abandon(node);
         return;
@@ -137,7 +162,7 @@ static void decide(struct node *node, struct holding *holding)
 /* True if the task was stopped in order to leave, and now has. */
 bool source_stopped(struct node *node, struct holding *holding)
 {
-    if (!node->attempt.reservation || node->attempt.copy != holding->copy->id)
+    if (!node->attempt.is_leaving || node->attempt.copy != holding->copy->id)
         return false;
     decide(node, holding);
     return true;

@@ -1,6 +1,7 @@
 /* A node's state, and what its parts ask of each other. docs/protocol.md tells the story. */
 #pragma once
 
+#include "proto/gentleness.h"
 #include "proto/retry.h"
 #include "proto/spec.h"
 #include "proto/survey.h"
@@ -31,6 +32,7 @@ struct holding {
         struct retry retry;
     } reservation;
     struct run run;
+    struct leeway leeway; /* as snapshots of this version show it */
     struct arena arena;
 };
 
@@ -49,7 +51,21 @@ struct attempt {
     uint64_t copy, reservation, stamp;
     member_id target;
     uint32_t index, kind;
+    bool has_yielded; /* to another replica */
+    bool is_leaving;  /* it has its turn, and its workload is told to stop */
+    uint64_t began_ms;
     struct retry retry;
+};
+
+/* An attempt's question whether another replica of its service is moving. */
+struct turn {
+    uint64_t service, charter_digest, heard_ms;
+    VEC(member_id) unheard; /* the first few are being asked */
+};
+
+/* When the holdings' leeway was last worked out, and until when it holds. */
+struct stays {
+    uint64_t version, reviewed_unix_ms, changes_unix_ms;
 };
 
 /* A handover from here that is decided, and not yet acknowledged. */
@@ -136,6 +152,8 @@ struct node {
     VEC(struct watcher) watchers;
     struct lock lock;
     struct attempt attempt;
+    struct turn turn;
+    struct stays stays;
     struct led_deal led;
     struct warden warden;
     struct node_ledger ledger;
@@ -229,7 +247,17 @@ void source_reserved(struct node *node, const struct letter *letter);
 void source_committed(struct node *node, const struct letter *letter);
 bool source_stopped(struct node *node, struct holding *holding);
 void source_abandon(struct node *node);
+void source_leave(struct node *node);
+void source_try_later(struct node *node, uint64_t wait_ms);
 void source_tick(struct node *node);
+
+/* stays.c and turns.c: gentle moves. */
+void stays_follow_clock(struct node *node);
+bool stays_allow_step(struct node *node, const struct holding *holding, uint32_t kind);
+void turns_ask(struct node *node);
+void turns_answer(struct node *node, const struct letter *letter);
+void turns_hear(struct node *node, const struct letter *letter);
+void turns_tick(struct node *node);
 
 /* target.c: taking a task over. */
 void target_reserve(struct node *node, const struct letter *letter);
@@ -249,7 +277,7 @@ void leader_free(struct led_deal *led);
 bool proposal_is_well_formed(const wire_propose *proposal);
 wire_refusal proposal_screen(const struct node *node, const struct letter *letter);
 wire_refusal proposal_judge(const wire_propose *proposal, struct sighting *const *sightings,
-                            const struct rules *rules);
+                            const struct charter *charter);
 
 /* warden.c: keeping the pool's reserve. */
 void warden_follow_charter(struct node *node);

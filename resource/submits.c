@@ -64,6 +64,7 @@ wire_refusal submits_admit(struct node *node, member_id tenant, const wire_spec 
     if (refusal == WIRE__REFUSAL__NONE) {
         node_changed(node);
         copy->id = mix_pair(role->identity.id, node->version);
+        copy->arrived_unix_ms = role->unix_ms;
         accept(node, copy);
     }
     return refusal;

@@ -70,6 +70,8 @@ void target_commit(struct node *node, const struct letter *letter)
         find_reservation(node, letter->from.id, commit->attempt, commit->reservation);
     if (holding) {
         holding->standing = HOLDING_OWNED;
+        copy_note_move(&holding->arena, (wire_copy *)holding->copy, role->charter->terms,
+                       role->unix_ms);
         role_save(role, RECORD_RESERVATION, holding->reservation.number, NULL);
         holding_save(node, holding);
         holding_start(node, holding);

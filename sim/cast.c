@@ -84,6 +84,7 @@ static bool sign_charter(struct cast *cast, const struct cast_terms *terms, stru
     const struct identity *founder = &cast->members[cast->administrator].identity;
     struct draft draft = draft_found("swarm", founder, terms->rules, founder->id);
     draft.terms->failures = terms->failures;
+    gentleness_apply(terms->gentleness, draft.terms);
     if (terms->policy)
         draft_set_policy(&draft, terms->policy);
     if (!terms->limits_rates)

@@ -7,6 +7,7 @@
 
 #include "formats/inventory.h"
 #include "host/config.h"
+#include "proto/gentleness.h"
 
 struct cast_member {
     const char *name;
@@ -33,6 +34,7 @@ struct cast_terms {
     const wire_failover *failovers; /* of the tasks; NULL for `fenced` */
     bool limits_rates;              /* as any pool does */
     uint32_t failures;
+    struct gentleness gentleness;
     const struct policy *policy; /* NULL for `alone` */
     bool starts_empty;           /* no task is wanted yet */
 };

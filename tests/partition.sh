@@ -79,7 +79,7 @@ are_dear_nodes_empty() {
 }
 
 build_pool() {
-    "$colloc" init lab --dir admin --resources cpu=64 --rules game
+    "$colloc" init lab --dir admin --resources cpu=64 --rules game --min-stay 0 --moves-per-day 0
     for host in "${hosts[@]}"; do
         enrol "$host" node node "n$host" --listen "10.77.0.$host:7460" --capacity cpu=64
     done

@@ -1,5 +1,6 @@
-/* Holds the nodes' ledgers to a record of its own. That comes from the tasks and charters that reach
- * each disk, and the node's clock at the time; it is priced in floating point, by no shared code. */
+/* Holds the nodes' ledgers to a record of its own. That comes from the tasks and charters that
+ * reach each disk, and the node's clock at the time; it is priced in floating point, by no shared
+ * code. */
 #pragma once
 
 #include "base/rng.h"
@@ -9,6 +10,7 @@
 /* When a write reached the disk, and what its node's calendar said when it was made. */
 struct moment {
     uint64_t true_us, unix_ms;
+    uint64_t passed_ms; /* all the way that the calendar has gone forward; never zero */
 };
 
 struct audit;

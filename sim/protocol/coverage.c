@@ -16,6 +16,7 @@ static const enum counter recoveries[] = {
     COUNTER_ADVERTS_ADOPTED,        COUNTER_NEIGHBOURS_REPLACED,
     COUNTER_REFUSED_STALE,          COUNTER_REFUSED_RATE,
     COUNTER_REFUSED_DISK,           COUNTER_REFUSED_REMOVED,
+    COUNTER_REFUSED_MOVES,          COUNTER_TURNS_YIELDED,
 };
 
 void coverage_add(struct coverage *coverage, const struct simulation *run)

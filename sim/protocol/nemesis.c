@@ -146,13 +146,14 @@ static bool has_advisers(const struct pool *pool)
 }
 
 /* Tight rate limits, and a quota that is never reached but keeps the adverts coming. Now and then
- * the nodes stop giving advice, until the next change. */
+ * the nodes stop giving advice, or moves are paused, until the next change. */
 static void change_terms(struct pool *pool)
 {
     struct rng *rng = &pool->world->rng;
     struct draft draft = draft_amend(pool_charter(pool));
     set_prices(pool, &draft, true);
     set_first_scale(pool, &draft, rng_between(rng, 1, 2));
+    draft.terms->paused = rng_chance(rng, 0.15);
     draft.terms->requests_per_second = (uint32_t)rng_between(rng, 1, 30);
     draft.terms->evictions_per_second = (uint32_t)rng_between(rng, 1, 30);
     if (has_advisers(pool))
@@ -240,6 +241,7 @@ void nemesis_heal(struct nemesis *nemesis)
         struct draft draft = draft_amend(pool->charter);
         set_prices(pool, &draft, false);
         set_first_scale(pool, &draft, 1);
+        draft.terms->paused = false;
         set_drain(pool, &draft, NO_NODE);
         draft_set_policy(&draft, &pool->cast.charter->policy);
         pool_sign(pool, &draft);

@@ -41,6 +41,7 @@ static bool make_cast(struct pool *pool, const struct inventory *inventory,
                                     .addresses = addresses,
                                     .failovers = pool->failovers,
                                     .failures = terms->failures,
+                                    .gentleness = terms->gentleness,
                                     .policy = terms->policy,
                                     .starts_empty = terms->starts_empty};
     draw_secret(&rng, cast_terms.secret);

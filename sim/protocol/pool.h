@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/draft.h"
+#include "proto/gentleness.h"
 #include "sim/cast.h"
 #include "sim/protocol/world.h"
 
@@ -13,6 +14,7 @@ struct pool_terms {
     bool mixes_failover; /* else every task is `fenced` */
     FILE *trace;
     uint32_t failures;
+    struct gentleness gentleness;
     const struct policy *policy; /* NULL for `alone` */
     bool starts_empty;           /* no task is wanted yet */
     bool runs_commands;          /* on every node but the first */

@@ -72,11 +72,19 @@ static const struct policy *sample_policy(uint64_t seed)
     return seed / 2 % 2 ? policy_at(seed / 4 % count) : NULL;
 }
 
+struct gentleness sample_gentleness(uint64_t seed)
+{
+    return (struct gentleness){.min_stay_ms = seed % 11 < 2 ? 4000 : 0,
+                               .moves_per_day = seed % 11 == 1 || seed % 11 == 2 ? 3 : 0,
+                               .replica_gap_ms = 500};
+}
+
 struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *trace)
 {
     struct simulation_options options = {.rules = sample_rules(seed),
                                          .policy = sample_policy(seed),
                                          .failures = seed % 5 < 3 ? 0 : seed % 5 - 2,
+                                         .gentleness = sample_gentleness(seed),
                                          .seed = seed,
                                          .faults = faults,
                                          .has_clientele = faults && seed % 7 < 2,

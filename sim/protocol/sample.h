@@ -16,3 +16,4 @@ struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *
 
 /* What that plays under: `deals` for a third of the seeds. */
 const struct rules *sample_rules(uint64_t seed);
+struct gentleness sample_gentleness(uint64_t seed);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "core/reserve.h"
-#include "sim/ledger.h"
+#include "sim/chronicle.h"
 #include "sim/protocol/clientele.h"
 #include "sim/protocol/nemesis.h"
 
@@ -158,22 +158,23 @@ static void read_journals(struct run *run)
 {
     const struct world *world = run->pool.world;
     struct simulation *simulation = run->simulation;
-    struct ledger ledger = {&run->pool.cast};
-    ledger.has_lost_nodes = run->options->faults == FAULTS_HARSH;
+    struct chronicle chronicle = {&run->pool.cast};
+    chronicle.has_lost_nodes = run->options->faults == FAULTS_HARSH;
     struct error error;
     bool done = true;
     VEC_EACH(slot, &world->processes) {
         const struct process *process = *slot;
         const uint32_t node = id_index_get(&run->pool.cast.positions, process->identity.id);
         if (process->kind == WIRE__ROLE__NODE)
-            done = done && ledger_add(&ledger, node, &process->disk.journal, &error) &&
-                   (process->is_gone || ledger_add(&ledger, node, &process->disk.records, &error));
+            done = done && chronicle_add(&chronicle, node, &process->disk.journal, &error) &&
+                   (process->is_gone ||
+                    chronicle_add(&chronicle, node, &process->disk.records, &error));
     }
-    if (!done || !ledger_to_history(&ledger, &simulation->history, &error))
+    if (!done || !chronicle_to_history(&chronicle, &simulation->history, &error))
         checker_fail(run->pool.checker, "%s", error.message);
-    simulation->history_is_whole = ledger.homeless_count == 0;
-    simulation->history_is_tangled = !ledger.is_in_order;
-    ledger_free(&ledger);
+    simulation->history_is_whole = chronicle.homeless_count == 0;
+    simulation->history_is_tangled = !chronicle.is_in_order;
+    chronicle_free(&chronicle);
 }
 
 static int128 price_of_spares(const struct run *run)
@@ -233,6 +234,7 @@ bool simulate_protocol(const struct inventory *inventory, const struct simulatio
         .trace = options->trace,
         .runs_commands = options->has_clientele,
         .failures = options->failures,
+        .gentleness = options->gentleness,
         .policy = options->policy};
     *simulation = (struct simulation){0};
     struct run run = {options, simulation, .start_seconds = clock_now_seconds()};

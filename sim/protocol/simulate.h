@@ -8,6 +8,7 @@
 #include "core/history.h"
 #include "formats/inventory.h"
 #include "proto/counters.h"
+#include "proto/gentleness.h"
 #include "sim/protocol/faults.h"
 
 struct simulation_options {
@@ -16,9 +17,10 @@ struct simulation_options {
     struct solver solver;
     uint64_t seed;
     enum fault_level faults;
-    bool has_clientele;    /* clientele.h: for a sample pool under faults; it leaves no history */
-    uint32_t failures;     /* that the pool keeps a reserve for */
-    uint64_t quiet_trials; /* stop after this many with no move; 0 plays to equilibrium */
+    bool has_clientele; /* clientele.h: for a sample pool under faults; it leaves no history */
+    uint32_t failures;  /* that the pool keeps a reserve for */
+    struct gentleness gentleness;
+    uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
     double time_limit_seconds; /* of real time; 0 for none */
     FILE *trace;               /* or NULL */
     /* Called often. False interrupts the run. May be NULL. */

@@ -22,6 +22,7 @@ struct world *world_new(uint64_t seed, const struct agent_config *agent_config,
     world->agent_config = *agent_config;
     world->checker = checker;
     world->audit = audit_new(checker);
+    world->manners = (struct manners){checker, world->audit};
     return world;
 }
 
@@ -39,6 +40,7 @@ void world_destroy(struct world **world)
     }
     vec_free(&(*world)->processes);
     id_index_free(&(*world)->positions);
+    manners_free(&(*world)->manners);
     audit_destroy(&(*world)->audit);
     agenda_free(&(*world)->agenda);
     free(*world);
@@ -49,8 +51,9 @@ static void commit(struct world *world, struct process *process, const record_li
 {
     disk_apply(&process->disk, write);
     checker_written(world->checker, process->identity.id, write);
-    const struct moment moment = {world->now_us, process->wrote_unix_ms};
-    audit_written(world->audit, process->identity.id, write, moment);
+    process->wrote.true_us = world->now_us;
+    audit_written(world->audit, process->identity.id, write, process->wrote);
+    manners_written(&world->manners, process->identity.id, write, process->wrote);
     VEC_EACH(record, write)
         if (world->journal_tap.see && record->kind == RECORD_JOURNAL && !process->is_gone)
             world->journal_tap.see(world->journal_tap.context, record);
@@ -178,7 +181,8 @@ void world_audit_ledgers(struct world *world)
 {
     VEC_EACH(process, &world->processes)
         if (!(*process)->is_gone)
-            audit_read_ledger(world->audit, (*process)->identity.id, &(*process)->disk, &world->rng);
+            audit_read_ledger(world->audit, (*process)->identity.id, &(*process)->disk,
+                              &world->rng);
     audit_compare_ledgers(world->audit);
 }
 
@@ -300,14 +304,21 @@ static void perform(struct world *world, struct process *process, const struct e
     }
 }
 
+static void note_calendar(struct moment *last, uint64_t unix_ms)
+{
+    last->passed_ms += last->unix_ms ? unix_ms - MIN(last->unix_ms, unix_ms) : 1;
+    last->unix_ms = unix_ms;
+}
+
 static void step(struct world *world, struct process *process, struct event event)
 {
     world->events++;
     event.now_ms = clock_reading_ms(world, process);
     event.unix_ms = world_unix_ms(world, process);
+    note_calendar(&process->stepped, event.unix_ms);
     const struct effects *effects = role_step(process->role, &event);
     if (effects->write)
-        process->wrote_unix_ms = event.unix_ms;
+        process->wrote = process->stepped;
     if (effects->write && fail_write(world, process, effects->write))
         return;
     const size_t crash_point = draw_crash_point(world, effects);

@@ -7,10 +7,10 @@
 #include "agent/agent.h"
 #include "resource/node.h"
 #include "sim/protocol/agenda.h"
-#include "sim/protocol/audit.h"
 #include "sim/protocol/checker.h"
 #include "sim/protocol/disk.h"
 #include "sim/protocol/faults.h"
+#include "sim/protocol/manners.h"
 #include "sim/protocol/mock_driver.h"
 
 /* A daemon and its machine. */
@@ -27,8 +27,8 @@ struct process {
     uint64_t tick_us; /* when its next tick is on the agenda */
 
     struct disk disk;
-    record_list unsure_write; /* it failed, but a crash before the next one may yet reveal it */
-    uint64_t wrote_unix_ms;   /* when it made its last write, sure or not */
+    record_list unsure_write;     /* it failed, but a crash before the next one may yet reveal it */
+    struct moment stepped, wrote; /* its last step, and the last that made a write, sure or not */
     uint64_t disk_full_until_us;
 
     struct {
@@ -73,6 +73,7 @@ struct world {
     struct agenda agenda;
     struct checker *checker;
     struct audit *audit;
+    struct manners manners;
 
     uint64_t events;
     uint64_t faults[FAULT_COUNT];

@@ -28,6 +28,7 @@ bool stage_open(struct stage *stage, const struct inventory *inventory, const st
                                .addresses = addresses,
                                .limits_rates = stage->is_kept,
                                .failures = stage->failures,
+                               .gentleness = stage->gentleness,
                                .policy = stage->policy};
     memcpy(terms.secret, identity_generate().seed, sizeof terms.secret);
     return cast_make(&stage->cast, inventory, &terms, error);

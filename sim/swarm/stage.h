@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host/store.h"
+#include "proto/gentleness.h"
 #include "sim/cast.h"
 #include "sim/swarm/crew.h"
 
@@ -13,6 +14,7 @@ struct stage {
     char *folder;
     bool is_kept;      /* set it and the folder before opening: the files are flushed, and stay */
     uint32_t failures; /* for the charter; set it before opening too */
+    struct gentleness gentleness;  /* the same */
     const struct policy *policy;   /* the same; NULL for `alone` */
     const char *dashboard_address; /* the same; or NULL */
     struct arena arena;

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "formats/result.h"
 #include "host/client.h"
-#include "sim/ledger.h"
+#include "sim/chronicle.h"
 #include "sim/swarm/keep.h"
 #include "sim/swarm/stage.h"
 
@@ -216,18 +216,18 @@ static bool stop_daemons(struct swarm *swarm, struct error *error)
 static bool read_journals(struct swarm *swarm, struct error *error)
 {
     struct stage *stage = &swarm->stage;
-    struct ledger ledger = {&stage->cast};
+    struct chronicle chronicle = {&stage->cast};
     bool done = true;
     for (uint32_t node = 0; done && node < stage->cast.node_count; node++) {
         record_list stored = {0};
         const bool has_run = node < stage->crew.hands.count;
         done = (!has_run || stage_read(stage, node, &stored, error)) &&
-               ledger_add(&ledger, node, has_run ? &stored : &stage->cast.members[node].records,
-                          error);
+               chronicle_add(&chronicle, node,
+                             has_run ? &stored : &stage->cast.members[node].records, error);
         records_free(&stored);
     }
-    done = done && ledger_to_history(&ledger, swarm->history, error);
-    ledger_free(&ledger);
+    done = done && chronicle_to_history(&chronicle, swarm->history, error);
+    chronicle_free(&chronicle);
     return done;
 }
 
@@ -267,6 +267,7 @@ static bool open_stage(struct stage *stage, const struct inventory *inventory,
 {
     stage->is_kept = options->keep != NULL;
     stage->failures = options->failures;
+    stage->gentleness = options->gentleness;
     stage->policy = options->policy;
     stage->dashboard_address = options->dashboard_address;
     const struct agent_config agent = {options->solver,

@@ -6,6 +6,7 @@
 #include "core/history.h"
 #include "formats/inventory.h"
 #include "host/workload/settings.h"
+#include "proto/gentleness.h"
 
 struct keep;
 
@@ -16,7 +17,8 @@ struct swarm_options {
     const struct rules *rules;
     const struct policy *policy;
     struct solver solver;
-    uint32_t failures;         /* that the pool keeps a reserve for */
+    uint32_t failures; /* that the pool keeps a reserve for */
+    struct gentleness gentleness;
     double time_limit_seconds; /* 0 for none */
     uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
     /* Called often. False interrupts the run. */

@@ -19,10 +19,12 @@ static struct simulation simulate(uint64_t seed, enum fault_level faults, FILE *
     cr_assert_str_empty(simulation.violation, "%s" REPLAY, simulation.violation, seed);
     const bool is_by_trial = sample_rules(seed)->search == MOVES_BY_TRIAL;
     const enum equilibrium reached = simulation.history.equilibrium;
-    cr_assert(
-        reached == (is_by_trial ? EQUILIBRIUM_EXACT : EQUILIBRIUM_HEURISTIC) ||
-            (reached == EQUILIBRIUM_HEURISTIC && simulation.counters[COUNTER_MOVES_HELD_BACK]),
-        "no equilibrium" REPLAY, seed);
+    const struct gentleness limits = sample_gentleness(seed);
+    const bool may_hold_back =
+        simulation.counters[COUNTER_MOVES_HELD_BACK] || limits.min_stay_ms || limits.moves_per_day;
+    cr_assert(reached == (is_by_trial ? EQUILIBRIUM_EXACT : EQUILIBRIUM_HEURISTIC) ||
+                  (reached == EQUILIBRIUM_HEURISTIC && may_hold_back),
+              "no equilibrium" REPLAY, seed);
     return simulation;
 }
 

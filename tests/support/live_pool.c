@@ -22,7 +22,8 @@ static VEC(struct daemon) daemons;
 void live_enter(void)
 {
     scratch_enter();
-    colloc_ok("init", "lab", "--dir", "admin", "--resources", "cpu=8,memory=32Gi");
+    colloc_ok("init", "lab", "--dir", "admin", "--resources", "cpu=8,memory=32Gi", "--min-stay",
+              "0", "--moves-per-day", "0", "--replica-gap", "0");
     setenv("COLLOC_CONFIG", "admin/admin.ini", true);
 }
 

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
 #include "proto/codec.h"
-#include "sim/ledger.h"
+#include "sim/chronicle.h"
 #include "tests/support/program.h"
 
 enum { A, B, C, NODE_COUNT };
@@ -41,7 +41,7 @@ static void tear_down(void)
     scratch_leave();
 }
 
-TestSuite(ledger, .init = set_up, .fini = tear_down, .timeout = 30);
+TestSuite(chronicle, .init = set_up, .fini = tear_down, .timeout = 30);
 
 static member_id id_of(uint32_t node)
 {
@@ -71,13 +71,13 @@ static void hold(uint32_t node, uint32_t task, uint64_t generation)
 
 static bool piece_together(void)
 {
-    struct ledger ledger = {&cast};
+    struct chronicle chronicle = {&cast};
     history_free(&history);
     bool done = true;
     for (uint32_t node = 0; node < NODE_COUNT; node++)
-        done = done && ledger_add(&ledger, node, &records[node], &error);
-    done = done && ledger_to_history(&ledger, &history, &error);
-    ledger_free(&ledger);
+        done = done && chronicle_add(&chronicle, node, &records[node], &error);
+    done = done && chronicle_to_history(&chronicle, &history, &error);
+    chronicle_free(&chronicle);
     return done;
 }
 
@@ -93,7 +93,7 @@ static void expect_disagreement(const char *how)
     cr_assert(!piece_together() && strstr(error.message, how), "%s", error.message);
 }
 
-Test(ledger, orders_steps_by_stamp_and_index_and_numbers_the_deals)
+Test(chronicle, orders_steps_by_stamp_and_index_and_numbers_the_deals)
 {
     journal(9, 1, PLACED, 1, A, B);
     journal(9, 0, NEW, 1, B, C);
@@ -106,7 +106,7 @@ Test(ledger, orders_steps_by_stamp_and_index_and_numbers_the_deals)
                  3);
 }
 
-Test(ledger, a_new_generation_is_one_restart_and_the_old_one_has_no_more_rows)
+Test(chronicle, a_new_generation_is_one_restart_and_the_old_one_has_no_more_rows)
 {
     journal(1, 0, PLACED, 2, NO_NODE, B);
     journal(2, 0, PLACED, 1, A, C);
@@ -115,7 +115,7 @@ Test(ledger, a_new_generation_is_one_restart_and_the_old_one_has_no_more_rows)
     expect_steps((struct history_step[]){{1, PLACED, A, B, STEP_RESTART}}, 1);
 }
 
-Test(ledger, a_reservation_is_ownership_only_once_the_source_has_decided)
+Test(chronicle, a_reservation_is_ownership_only_once_the_source_has_decided)
 {
     journal(1, 0, PLACED, 1, A, B);
     records_put(&records[B], RECORD_RESERVATION, 7,
@@ -126,7 +126,7 @@ Test(ledger, a_reservation_is_ownership_only_once_the_source_has_decided)
     expect_steps((struct history_step[]){{1, PLACED, A, B, STEP_PLACE}}, 1);
 }
 
-Test(ledger, notices_a_task_that_is_lost_doubled_or_moved_from_nowhere)
+Test(chronicle, notices_a_task_that_is_lost_doubled_or_moved_from_nowhere)
 {
     expect_disagreement("\"placed\" is held by no node");
     hold(A, PLACED, 1);
@@ -141,7 +141,7 @@ Test(ledger, notices_a_task_that_is_lost_doubled_or_moved_from_nowhere)
     expect_disagreement("node \"C\" has a record that makes no sense");
 }
 
-Test(ledger, the_cast_carries_the_inventory_and_follows_from_its_secret)
+Test(chronicle, the_cast_carries_the_inventory_and_follows_from_its_secret)
 {
     const struct charter *charter = cast.charter;
     cr_assert_eq(charter_named(charter, WIRE__ROLE__NODE, "B")->price_micro, 2000000);

@@ -5,11 +5,11 @@
 #include "sim/cast.h"
 
 /* A zeroed one with its cast is empty. */
-struct ledger {
+struct chronicle {
     const struct cast *cast;
-    VEC(struct ledger_entry) entries;
-    VEC(struct ledger_copy) copies;
-    VEC(struct ledger_gift) gifts;
+    VEC(struct chronicle_entry) entries;
+    VEC(struct chronicle_copy) copies;
+    VEC(struct chronicle_gift) gifts;
     uint64_t broken_deals;
     bool has_lost_nodes;   /* or tasks that were given up; then one may end on no node, */
     size_t homeless_count; /* which no history can say */
@@ -17,11 +17,12 @@ struct ledger {
 };
 
 /* All of one node's records, its journal included. */
-bool ledger_add(struct ledger *ledger, uint32_t node, const record_list *records,
-                struct error *error);
+bool chronicle_add(struct chronicle *chronicle, uint32_t node, const record_list *records,
+                   struct error *error);
 
 /* Puts the journals into one order, as the history's steps. Fails unless replaying them leaves each
  * task on the very node whose records say that it owns it. */
-bool ledger_to_history(struct ledger *ledger, struct history *history, struct error *error);
+bool chronicle_to_history(struct chronicle *chronicle, struct history *history,
+                          struct error *error);
 
-void ledger_free(struct ledger *ledger);
+void chronicle_free(struct chronicle *chronicle);
