@@ -5,6 +5,7 @@
 
 #include "proto/codec.h"
 #include "proto/envelope.h"
+#include "proto/gentleness.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/table.h"
 
@@ -279,6 +280,38 @@ static void seed_workloads(struct arena *arena)
     vec_free(&acts);
 }
 
+/* The pool limits its moves and plays on. Then come the messages of ledgers and of turns. */
+static void seed_ledgers_and_turns(struct arena *arena)
+{
+    wire_stay *stay = WIRE(stay, .task = WIRE(ledger_task, .copy = 1, .name = "task"),
+                           .until_unix_ms = 5, .owed = WIRE(accrual, .low = 7));
+    const struct {
+        enum seat from, to;
+        const ProtobufCMessage *body;
+    } messages[] = {
+        {SEAT_SHOP, SEAT_ALPHA, &WIRE(ask_ledger, .request = 1, .to_unix_ms = UINT64_MAX)->base},
+        {SEAT_ADMIN, SEAT_BETA, &WIRE(ask_ledger, .from_unix_ms = 9000, .to_unix_ms = 9000)->base},
+        {SEAT_ALPHA, SEAT_COORDINATOR, &WIRE(statement, .n_stays = 1, .stays = &stay)->base},
+        {SEAT_ALPHA, SEAT_BETA, &WIRE(ask_turn, .attempt = 1, .service = 1, .copy = 1)->base},
+        {SEAT_BETA, SEAT_ALPHA, &WIRE(turn, .attempt = 1, .wait_ms = UINT64_MAX)->base},
+    };
+    struct draft draft = draft_amend(table_first_charter());
+    gentleness_apply((struct gentleness){1000, 2, 500}, draft.terms);
+    script acts = {0};
+    add_act(&acts, ACT_WAIT, 10, 10, (byte_span){0});
+    add_act(&acts, ACT_SIGN, SEAT_ADMIN, SEAT_BETA, codec_encode(arena, &draft.terms->base));
+    add_act(&acts, ACT_PLAY, HONEST_TURNS, 0, (byte_span){0});
+    add_act(&acts, ACT_WAIT, 10, 20, (byte_span){0});
+    add_act(&acts, ACT_PLAY, HONEST_TURNS, 0, (byte_span){0});
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        add_act(&acts, ACT_SAY, messages[i].from, messages[i].to,
+                envelope_encode(arena, table_first_charter(), messages[i].body));
+    add_act(&acts, ACT_RESTART, SEAT_BETA, 0, (byte_span){0});
+    seed_write(acts.items, acts.count);
+    vec_free(&acts);
+    draft_free(&draft);
+}
+
 static void seed_news(struct arena *arena)
 {
     for (enum seat removed = 0; removed < (enum seat)PLAYER_COUNT; removed++) {
@@ -303,6 +336,7 @@ void seeds_make(void)
     seed_requests(&arena);
     seed_arrivals(&arena);
     seed_workloads(&arena);
+    seed_ledgers_and_turns(&arena);
     seed_news(&arena);
     arena_free(&arena);
 }

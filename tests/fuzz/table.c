@@ -33,6 +33,15 @@ static void store(record_list *disk, const struct record *record)
         records_put_bytes(disk, record->kind, record->key, record->value);
 }
 
+/* Archived records are stored in the order of their keys. */
+static byte_span look_up(const record_list *disk, struct lookup lookup)
+{
+    VEC_EACH(record, disk)
+        if (record->kind == lookup.kind && record->key >= lookup.least_key)
+            return record->value;
+    return (byte_span){0};
+}
+
 static void check_write(struct table *table, const struct record *record)
 {
     if (record->kind != RECORD_HELD || !record->value.data || !table->only_shop_meddled)
@@ -45,6 +54,9 @@ static void post(struct table *table, enum seat from, const struct send *send)
 {
     const wire_envelope *envelope = envelope_decode(&table->arena, send->payload);
     assert(envelope && envelope_body(envelope));
+    if (envelope->body_case == WIRE__ENVELOPE__BODY_STATEMENT && send->to.id == seat_id(SEAT_SHOP))
+        for (size_t i = 0; i < envelope->statement->n_stays; i++)
+            assert(envelope->statement->stays[i]->task->tenant == seat_id(SEAT_SHOP));
     for (enum seat to = 0; to < (enum seat)PLAYER_COUNT; to++)
         if (seat_id(to) == send->to.id && to != from)
             vec_push(&table->parcels,
@@ -84,6 +96,7 @@ static void step(struct table *table, enum seat seat, struct event event)
     VEC_EACH(note, &effects->notes)
         assert(!strpbrk(*note, "\n\r\x1b"));
 
+    const struct lookup lookup = effects->lookup;
     VEC(struct workload_order) orders = {0};
     VEC_EACH(order, &effects->workloads)
         vec_push(&orders, (struct workload_order){order->kind,
@@ -91,6 +104,9 @@ static void step(struct table *table, enum seat seat, struct event event)
     VEC_EACH(order, &orders)
         obey(table, seat, order);
     vec_free(&orders);
+    event.found = look_up(&table->disks[seat], lookup);
+    if (event.found.data)
+        step(table, seat, event);
 }
 
 static struct role *role_for(enum seat seat, const struct role_setup *setup, struct error *error)
@@ -99,7 +115,7 @@ static struct role *role_for(enum seat seat, const struct role_setup *setup, str
         return coordinator_new(setup, error);
     const char *const label = COMMANDS_LABEL;
     if (seat <= SEAT_GAMMA)
-        return node_new(setup, &(struct node_config){{100000, 100000}, &label, 1}, error);
+        return node_new(setup, &(struct node_config){{100000, 100000}, &label, 1, .ledger_page_changes = 2}, error);
     struct agent_config config = {.lost_after_ms = DEFAULT_LOST_AFTER_MS};
     solver_named("dp", &config.solver);
     return agent_new(setup, &config, error);

@@ -2,7 +2,8 @@
  * with tasks that gain by a plain move and by an eviction, and with one that waits.
  *
  * Whatever they are told, it asserts that all they send decodes, that they can restart from what
- * they wrote, and that nothing said under shop's key alone ends a task of lab's. */
+ * they wrote, and that nothing said under shop's key alone ends a task of lab's, or gets its
+ * lines of a ledger. */
 #pragma once
 
 #include "proto/driver.h"
