@@ -75,7 +75,7 @@ Test(gentle, a_drain_stops_one_replica_at_a_time)
     colloc_ok(TASK("web", script, "--count", "3", "--settle", "0.05"));
     EVENTUALLY(scratch_exists("starts") && strlen(scratch_read("starts")) == 3);
     workshop_add_node("n2", UNCONFINED);
-    colloc_ok("drain", "n1");
+    colloc_ok("drain", "n1", "--timeout", "10");
     const char *stops = scratch_read("stops");
     cr_assert_eq(count_in(stops, "\n"), 3, "%s", stops);
     char *rest;

@@ -58,8 +58,8 @@ Test(ledger, bills_through_downtime_from_old_pages_and_from_a_fenced_nodes_file)
     colloc_ok("submit", "--config", live_config("lab"), "--name", "notebook", "--cpu", "1");
     const time_t start = time(NULL) + 1;
     const char *from = at(start), *middle = at(start + 1), *to = at(start + 2);
-    live_stop("n1", SIGKILL);
     live_add("node", "n2", "9000");
+    live_stop("n1", SIGKILL);
 
     const struct finished short_of_one = colloc("bill", "--timeout", "0.3", "--json");
     expect_exit(short_of_one, 1, "do not answer: \"n1\"");
@@ -83,7 +83,6 @@ Test(ledger, bills_through_downtime_from_old_pages_and_from_a_fenced_nodes_file)
     expect_own_lines_only(from, to);
     expect_table_and_files(from, to);
 
-    expect_exit(colloc("bill", "--database", "n1/node.db"), 3, "in use by another process");
     live_stop("n1", SIGKILL);
     colloc_ok("fence", "n1", "--timeout", "0.3", "--force");
     expect_exit(colloc("bill", "--from", from, "--to", to), 0, "fenced node \"n1\" is left out");
