@@ -64,8 +64,9 @@ static struct role *start_node(struct rig *rig, struct store *store)
 {
     record_list saved = {0};
     require(store_load(store, STORE_WITHOUT_JOURNAL, &saved, &rig->error), rig);
-    struct role *role = node_new(&(struct role_setup){&rig->node, &saved},
-                                 &(struct node_config){{64000, INT64_C(256000) << 30}}, &rig->error);
+    struct role *role =
+        node_new(&(struct role_setup){&rig->node, &saved},
+                 &(struct node_config){{64000, INT64_C(256000) << 30}}, &rig->error);
     require(role, rig);
     records_free(&saved);
     return role;
@@ -97,8 +98,9 @@ static void write_history(struct rig *rig, const char *path, uint64_t change_cou
     struct held held = {0};
     for (uint64_t step = 0; step < change_count; step++) {
         change_tasks(rig, (struct node *)role, step);
-        held_take(&held, role_step(role, &(struct event){EVENT_TICK, step * STEP_MS,
-                                                         .unix_ms = FIRST_UNIX_MS + step * STEP_MS}));
+        held_take(&held,
+                  role_step(role, &(struct event){EVENT_TICK, step * STEP_MS,
+                                                  .unix_ms = FIRST_UNIX_MS + step * STEP_MS}));
         if (step % STEPS_A_COMMIT && step + 1 < change_count)
             continue;
         require(store_write(store, &held.write, &rig->error), rig);

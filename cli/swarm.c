@@ -138,10 +138,11 @@ static void note_ignored_inventory(struct launch *launch, const struct keep *kee
 
 static void note_ignored_options(struct launch *launch, const struct keep *keep)
 {
-    static const char *const first_only[] = {"out",      "rules",      "weight",     "min-gain",
-                                             "solver",   "degree",     "max-depth",  "tenants",
-                                             "stop",     "time-limit", "overcommit", "reserve",
-                                             "max-fill", "failures",   "driver",     "isolation", "min-stay", "moves-per-day", "replica-gap"};
+    static const char *const first_only[] = {"out",      "rules",         "weight",     "min-gain",
+                                             "solver",   "degree",        "max-depth",  "tenants",
+                                             "stop",     "time-limit",    "overcommit", "reserve",
+                                             "max-fill", "failures",      "driver",     "isolation",
+                                             "min-stay", "moves-per-day", "replica-gap"};
     if (launch->run.source.nodes_path || launch->run.source.tasks_path)
         note_ignored_inventory(launch, keep);
     for (size_t i = 0; i < COUNT_OF(first_only); i++)

@@ -111,6 +111,6 @@ Test(gentle, swarm_and_sim_keep_limits_only_if_asked)
     const json_t *held = play("swarm", "--tenants=1", "1h");
     cr_assert_eq(live_number(held, "migrations"), 0);
     cr_assert_str_eq(live_string(held, "equilibrium"), "heuristic");
-    expect_exit(colloc("sim", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--min-stay", "1h"), 2,
-                "need --engine protocol");
+    expect_exit(colloc("sim", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--min-stay", "1h"),
+                2, "need --engine protocol");
 }

@@ -86,7 +86,8 @@ Test(ledger, bills_through_downtime_from_old_pages_and_from_a_fenced_nodes_file)
     live_stop("n1", SIGKILL);
     colloc_ok("fence", "n1", "--timeout", "0.3", "--force");
     expect_exit(colloc("bill", "--from", from, "--to", to), 0, "fenced node \"n1\" is left out");
-    const json_t *filed = colloc_json("bill", "--from", from, "--to", to, "--database", "n1/node.db");
+    const json_t *filed =
+        colloc_json("bill", "--from", from, "--to", to, "--database", "n1/node.db");
     expect_two_seconds(filed);
     cr_assert_str_eq(ledger_of(filed, "n1"), "database");
     expect_exit(colloc("bill", "--database", "n1/node.db", "--database", "n1/node.db"), 2,

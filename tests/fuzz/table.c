@@ -115,7 +115,9 @@ static struct role *role_for(enum seat seat, const struct role_setup *setup, str
         return coordinator_new(setup, error);
     const char *const label = COMMANDS_LABEL;
     if (seat <= SEAT_GAMMA)
-        return node_new(setup, &(struct node_config){{100000, 100000}, &label, 1, .ledger_page_changes = 2}, error);
+        return node_new(
+            setup, &(struct node_config){{100000, 100000}, &label, 1, .ledger_page_changes = 2},
+            error);
     struct agent_config config = {.lost_after_ms = DEFAULT_LOST_AFTER_MS};
     solver_named("dp", &config.solver);
     return agent_new(setup, &config, error);

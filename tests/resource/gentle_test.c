@@ -104,7 +104,8 @@ Test(gentle, a_task_that_must_stay_is_not_evicted_for_another_tenant)
     open_scene("A{2} B{3} C{} D{7}", (struct gentleness){.min_stay_ms = 100000}, false);
     cr_assert_eq(try_move(0, 'B'), WIRE__REFUSAL__NONE);
     const wire_snapshot *from = scene_probe(&scene, 2, 'D'), *to = scene_probe(&scene, 0, 'B');
-    const member_id b = scene_node(&scene, 'B')->identity.id, c = scene_node(&scene, 'C')->identity.id,
+    const member_id b = scene_node(&scene, 'B')->identity.id,
+                    c = scene_node(&scene, 'C')->identity.id,
                     d = scene_node(&scene, 'D')->identity.id;
     struct arena *arena = &scene.inventory.arena;
     wire_propose *proposal = propose_new(2, arena);
@@ -149,9 +150,9 @@ static void open_with_replicas(void)
     wire_work *work = WIRE(work, .n_command = 1, .command = &command);
     int64_t demand_milli = 4000;
     for (uint32_t i = 0; i < COUNT_OF(names); i++) {
-        specs[i] = *WIRE(spec, .task = 100 + i, .name = names[i], .service = "web",
-                         .replica = i + 1, .n_demand_milli = 1, .demand_milli = &demand_milli,
-                         .work = work);
+        specs[i] =
+            *WIRE(spec, .task = 100 + i, .name = names[i], .service = "web", .replica = i + 1,
+                  .n_demand_milli = 1, .demand_milli = &demand_milli, .work = work);
         pointers[i] = &specs[i];
     }
     pool_tell_agent(&scene.pool, pool_agent(&scene.pool, 0),
