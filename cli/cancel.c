@@ -50,7 +50,7 @@ static bool cancel(struct pool_command *command, void *context, struct error *er
 
 bool command_cancel(struct command_line *line, struct error *error)
 {
-    struct pool_command command = {0};
+    struct pool_command command = {.is_for_tenant = true};
     struct cancellation cancellation = {&line->operands, .wait_seconds = 15};
     option_operands(line, "NAME...");
     option_seconds(line, OPTION("wait", "SECONDS", "for all to be gone"),

@@ -37,6 +37,8 @@ bool command_logs(struct command_line *line, struct error *error);
 bool command_supervise(struct command_line *line, struct error *error);
 bool command_sweep_logs(struct command_line *line, struct error *error);
 bool command_doctor(struct command_line *line, struct error *error);
+bool command_manual(struct command_line *line, struct error *error);
+bool command_complete(struct command_line *line, struct error *error);
 bool command_node(struct command_line *line, struct error *error);
 bool command_agent(struct command_line *line, struct error *error);
 bool command_coordinator(struct command_line *line, struct error *error);

@@ -16,7 +16,10 @@ static bool halt_workloads(const char *config_path, struct error *error)
 bool daemon_command(struct command_line *line, wire_role role, struct error *error)
 {
     const char *option = NULL, *http_option = NULL;
-    option_text(line, OPTION("config", "FILE", "its INI file (default: $COLLOC_CONFIG)"), &option);
+    option_text(
+        line,
+        OPTION("config", "FILE", "its INI file (default: $COLLOC_CONFIG, or the installed one)"),
+        &option);
     option_text(line, OPTION("http", "[HOST:]PORT", "serve HTTP here, whatever the file says"),
                 &http_option);
     bool halts = false;
@@ -30,7 +33,7 @@ bool daemon_command(struct command_line *line, wire_role role, struct error *err
     if (advice)
         return error_set(error, ERROR_INPUT, "--http: %s %s", text_quoted(http_option).text,
                          advice);
-    const char *path = config_locate(option, error);
+    const char *path = config_locate_for(role, option, error);
     return path &&
            (halts ? halt_workloads(path, error) : daemon_run(path, role, http.address, error));
 }

@@ -100,7 +100,7 @@ static bool show(struct pool_command *command, void *context, struct error *erro
 
 bool command_endpoints(struct command_line *line, struct error *error)
 {
-    struct pool_command command = {0};
+    struct pool_command command = {.is_for_tenant = true};
     struct lookout lookout = {.filter.only_with_port = true};
     option_text(line, OPTION("service", "NAME", "only this one's"), &lookout.service);
     option_switch(line, "watch", "print them again at each change; with --json, a line each time",

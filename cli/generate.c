@@ -73,9 +73,15 @@ static void add_shape_options(struct command_line *line, struct request *request
                  &shapes->link_price_micro);
 }
 
+static const char *kind_name_at(size_t position)
+{
+    return position ? shape_name_at(position - 1) : "perfect";
+}
+
 static bool parse_request(struct command_line *line, struct request *request, struct error *error)
 {
     option_operand(line, "perfect|ring|mesh|tree|hypercube", &request->kind);
+    line->operand_choices = choices_from(line, kind_name_at);
     option_text(line, REQUIRED_OPTION("out", "DIR", "where the files go"), &request->out);
     option_count(line, OPTION("dims", "D", "resources"), 1, MAX_RESOURCES, &request->dims);
     option_count(line, OPTION("seed", "N", "the same seed gives the same files"), 0,

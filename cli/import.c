@@ -89,10 +89,17 @@ static bool take_switches(struct command_line *line, const struct choice *choice
     return true;
 }
 
+static const char *format_name_at(size_t position)
+{
+    const struct import_format *format = import_format_at(position);
+    return format ? format->name : NULL;
+}
+
 static bool parse_request(struct command_line *line, struct import_request *request, bool *json,
                           struct error *error)
 {
     option_operands(line, "FORMAT FILE...");
+    line->operand_choices = choices_from(line, format_name_at);
     option_text(line, REQUIRED_OPTION("out", "DIR", "where nodes.csv and tasks.csv go"),
                 &request->folder);
     option_text(line, OPTION("prices", "FILE", "a CSV file of prices, by node or instance type"),

@@ -221,7 +221,7 @@ static bool read_log(struct pool_command *command, void *context, struct error *
 
 bool command_logs(struct command_line *line, struct error *error)
 {
-    struct pool_command command = {0};
+    struct pool_command command = {.is_for_tenant = true};
     struct reading reading = {.tail = UINT64_MAX};
     option_operand(line, "NAME", &reading.task);
     option_switch(line, "follow", "go on, across moves, until a job ends or Ctrl-C",

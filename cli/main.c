@@ -4,16 +4,12 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/catalogue.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "host/workload/supervisor.h"
 
-static const struct command {
-    const char *name;
-    bool (*run)(struct command_line *line, struct error *error);
-    const char *summary;
-    bool is_unlisted;
-} commands[] = {
+static const struct command commands[] = {
     {"import", command_import,
      "Turn a Kubernetes, RVTools, Proxmox or Ganeti export into an inventory"},
     {"plan", command_plan, "Find a cheaper packing of an inventory, and the moves that reach it"},
@@ -51,7 +47,14 @@ static const struct command {
     {"coordinator", command_coordinator, "Run the daemon that observes a pool"},
     {SUPERVISE_COMMAND, command_supervise, "Run one workload for a node's daemon", true},
     {SWEEP_COMMAND, command_sweep_logs, "Remove old logs for a node's daemon", true},
+    {"manual", command_manual, "Write the man pages", true},
+    {"complete", command_complete, "List what may come next, for a shell's completion", true},
 };
+
+const struct command *command_at(size_t position)
+{
+    return position < COUNT_OF(commands) ? &commands[position] : NULL;
+}
 
 static void print_help(FILE *stream)
 {

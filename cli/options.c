@@ -175,6 +175,16 @@ const char *option_name_at(const struct command_line *line, size_t position)
     return line->rules.items[position].label.name;
 }
 
+const struct option_label *option_label_at(const struct command_line *line, size_t position)
+{
+    return &line->rules.items[position].label;
+}
+
+const char *const *option_choices_at(const struct command_line *line, size_t position)
+{
+    return line->rules.items[position].choices;
+}
+
 bool option_given(const struct command_line *line, const char *name)
 {
     VEC_EACH(rule, &line->rules)
@@ -364,6 +374,8 @@ static void imply_values(struct command_line *line, const char **arguments)
 
 bool options_parse(struct command_line *line, struct error *error)
 {
+    if (line->is_only_described)
+        return false;
     /* popt takes the name in "Usage:" from the first argument. */
     const char **arguments = arena_copy(&line->arena, line->arguments,
                                         ((size_t)line->argument_count + 1) * sizeof *arguments);

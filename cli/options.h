@@ -21,10 +21,12 @@ struct command_line {
     const char **arguments; /* the first is the command's name */
     VEC(struct option_rule) rules;
     const char *operand_name, **operand;
+    const char *const *operand_choices; /* of the first, for completion; the command checks it */
     word_list operands;
     bool takes_operands;
     word_list *trailing_command;
-    int exit_status; /* of a command that is done, if it passes another program's on */
+    int exit_status;        /* of a command that is done, if it passes another program's on */
+    bool is_only_described; /* options_parse stops the command at once */
     struct arena arena;
 };
 
@@ -87,4 +89,7 @@ bool option_assign(struct command_line *line, const char *name, const char *text
 
 /* In the order in which they were declared. */
 const char *option_name_at(const struct command_line *line, size_t position);
+const struct option_label *option_label_at(const struct command_line *line, size_t position);
+/* NULL unless it is a choice. */
+const char *const *option_choices_at(const struct command_line *line, size_t position);
 bool option_given(const struct command_line *line, const char *name);

@@ -11,8 +11,10 @@
 void pool_add_options(struct command_line *line, struct pool_command *command)
 {
     command->timeout_seconds = 2;
-    option_text(line, OPTION("config", "FILE", "your INI file (default: $COLLOC_CONFIG)"),
-                &command->config_option);
+    option_text(
+        line,
+        OPTION("config", "FILE", "your INI file (default: $COLLOC_CONFIG, or the installed one)"),
+        &command->config_option);
     option_seconds(line, OPTION("timeout", "SECONDS", "after which a member counts as silent"),
                    &command->timeout_seconds);
     option_switch(line, "json", "print one JSON document", &command->as_json);
@@ -28,7 +30,9 @@ static void print_notes(struct session *session)
 
 bool pool_run(struct pool_command *command, pool_work *work, void *context, struct error *error)
 {
-    const char *path = config_locate(command->config_option, error);
+    const char *path = command->is_for_tenant
+                           ? config_locate_for(WIRE__ROLE__TENANT, command->config_option, error)
+                           : config_locate(command->config_option, error);
     if (!path)
         return false;
     command->document = document_new();

@@ -5,6 +5,7 @@
 #include "host/tidings.h"
 
 struct pool_command {
+    bool is_for_tenant; /* and for no other role */
     const char *config_option;
     double timeout_seconds;
     bool as_json;

@@ -99,7 +99,7 @@ static const char *parse_wait(const char *text, void *target)
 
 bool command_submit(struct command_line *line, struct error *error)
 {
-    struct pool_command command = {0};
+    struct pool_command command = {.is_for_tenant = true};
     struct submission submission = {.exit_status = &line->exit_status};
     task_options_declare(line, &submission.task);
     const size_t task_option_count = line->rules.count;

@@ -1,4 +1,4 @@
-# The library `web`: the files of web/, as the table that web/web.h declares.
+# The library `web`: the files of web/, as the table that formats/web.h declares.
 
 file(GLOB_RECURSE web_paths CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/web
      web/*.html web/*.css web/*.js)
@@ -14,5 +14,4 @@ add_custom_command(
   COMMENT "Embedding web/"
   VERBATIM)
 
-add_library(web STATIC ${web_table} web/web.c)
-target_link_libraries(web PUBLIC base)
+add_library(web STATIC ${web_table})

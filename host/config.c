@@ -9,6 +9,11 @@ const char *config_section(wire_role role)
     return role == WIRE__ROLE__TENANT ? "agent" : member_role_name(role);
 }
 
+const char *config_file_stem(wire_role role)
+{
+    return role == WIRE__ROLE__ADMINISTRATOR ? "admin" : config_section(role);
+}
+
 struct config config_default(wire_role role)
 {
     struct config config = {.role = role,
@@ -25,15 +30,6 @@ void config_free(struct config *config)
     vec_free(&config->labels);
     vec_free(&config->http.hosts);
     arena_free(&config->arena);
-}
-
-const char *config_locate(const char *option, struct error *error)
-{
-    const char *path = option ? option : getenv("COLLOC_CONFIG");
-    if (path && *path)
-        return path;
-    error_format(error, ERROR_INPUT, "give --config FILE, or set COLLOC_CONFIG");
-    return NULL;
 }
 
 const char *config_resolve(struct arena *arena, const char *config_path, const char *path)

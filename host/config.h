@@ -34,11 +34,15 @@ struct config {
 
 /* The name of a role's section, which is also that of its daemon. */
 const char *config_section(wire_role role);
+/* The name of its files, less .ini, .key or .db. */
+const char *config_file_stem(wire_role role);
 
 struct config config_default(wire_role role);
 void config_free(struct config *config);
 
-/* The path that --config gave, if any, or else COLLOC_CONFIG's. NULL if there is neither. */
+/* The path that --config gave, if any, or else COLLOC_CONFIG's, or else that of this machine's
+ * member in that role, or in any. It lasts until the next call. NULL if there is none. */
+const char *config_locate_for(wire_role role, const char *option, struct error *error);
 const char *config_locate(const char *option, struct error *error);
 
 /* The config is to be freed either way. Its paths come out usable from the working folder. */

@@ -33,16 +33,11 @@ static void newcomer_free(struct newcomer *newcomer)
     records_free(&newcomer->adverts);
 }
 
-static const char *file_stem(wire_role role)
-{
-    return role == WIRE__ROLE__ADMINISTRATOR ? "admin" : config_section(role);
-}
-
 static bool settle(struct newcomer *newcomer, const char *folder, json_t *document,
                    struct error *error)
 {
     struct config *config = &newcomer->config;
-    const char *stem = file_stem(config->role);
+    const char *stem = config_file_stem(config->role);
     const char *path = arena_format(&config->arena, "%s%s%s.ini", folder,
                                     folder[strlen(folder) - 1] == '/' ? "" : "/", stem);
     config->key_path = arena_format(&config->arena, "%s.key", stem);
@@ -261,7 +256,7 @@ static bool answer(struct newcomer *newcomer, const wire_invitation *invitation,
 
     /* The key cannot be made twice, so the reply must outlive the terminal. */
     const char *path =
-        arena_format(&config->arena, "%s/%s.reply", joining->folder, file_stem(offer->role));
+        arena_format(&config->arena, "%s/%s.reply", joining->folder, config_file_stem(offer->role));
     const char *line = arena_format(&config->arena, "%s\n", token);
     return file_replace(path, line, strlen(line), 0600, error);
 }

@@ -9,7 +9,7 @@
 #include "base/arena.h"
 #include "formats/output_file.h"
 #include "formats/report/report.h"
-#include "web/web.h"
+#include "formats/web.h"
 
 static const char *policy_hash(struct arena *arena, const char *text)
 {

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "coordinator/coordinator.h"
+#include "formats/web.h"
 #include "host/dashboard/wallboard.h"
-#include "web/web.h"
 
 struct dashboard {
     struct feed feed;

@@ -9,7 +9,6 @@ endif()
 file(READ ${CMAKE_CURRENT_LIST_DIR}/daemon.inc daemon)
 file(READ ${CMAKE_CURRENT_LIST_DIR}/sandbox.inc sandbox)
 
-file(REMOVE_RECURSE ${units})
 file(GLOB templates ${CMAKE_CURRENT_LIST_DIR}/*.service.in)
 foreach(template IN LISTS templates)
   file(READ ${template} text)

@@ -22,6 +22,9 @@ void scratch_enter(void)
     struct error error = {0};
     folder = folder_make_temporary("colloc-test", &error);
     cr_assert(folder && chdir(folder) == 0, "%s", error.message);
+    /* No test may find a pool that this machine really belongs to. */
+    unsetenv("COLLOC_CONFIG");
+    setenv("COLLOC_STATE_DIR", "installed", true);
 }
 
 void scratch_leave(void)

@@ -1,4 +1,4 @@
-/* The files of this folder, which the build embeds in the program. */
+/* The files of web/, which the build embeds in the program. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,4 +1,4 @@
-#include "web/web.h"
+#include "formats/web.h"
 
 #include <fnmatch.h>
 
