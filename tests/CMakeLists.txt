@@ -49,6 +49,10 @@ set_tests_properties(kubernetes_sample PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 12
 add_test(NAME walkthrough COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh $<TARGET_FILE:colloc>)
 set_tests_properties(walkthrough PROPERTIES TIMEOUT 120)
 
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(layers install PROPERTIES TIMEOUT 120)
+
 if(COLLOC_FUZZ)
   add_subdirectory(fuzz)
 endif()
