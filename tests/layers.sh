@@ -9,6 +9,7 @@ rows='base; core; planner formats proto; agent resource coordinator; host; sim; 
 breaches() (
     cd "$1"
     # Tests and benchmarks may include anything, and nothing may include them.
+    # shellcheck disable=SC2016 # awk expands them
     find . -mindepth 1 -maxdepth 1 -type d ! -name '.*' ! -name 'build*' ! -name tests \
         ! -name bench -exec find {} -name '*.[ch]' -print0 \; | xargs -0 awk -v rows="$rows" '
         BEGIN {
