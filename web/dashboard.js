@@ -33,6 +33,7 @@ async function watchPool() {
     const answer = await fetchPool().catch(() => null), began = performance.now();
     const isStalled = answer && answer.time - answer.updated > LOOP_IS_STALLED_AFTER_S;
     const trouble = !answer ? 'lost' : isStalled && 'stalled';
+    if (answer && pool && answer.version !== pool.version) return location.reload();
     if (answer) {
       pool = livePool(answer);
       body.hidden = false;

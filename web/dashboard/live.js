@@ -21,7 +21,9 @@ function livePart(attributes, factsOf, draw) {
     if (facts === drawn || isInHand(element)) return;
     drawn = facts;
     if (element.matches(':hover')) hideTooltip();
+    const scrollTop = element.querySelector('.scroller > *')?.scrollTop;
     refit(refill(element, draw(pool)));
+    if (scrollTop) element.querySelector('.scroller > *')?.scrollTo(0, scrollTop);
   };
   return {element, update};
 }
@@ -55,6 +57,7 @@ function livePool(answer) {
         ...node,
         capacity: node.capacity.length ? node.capacity : answer.resources.map(() => 0),
         isSilent: node.silent_since !== null,
+ silent_since: Math.round(node.silent_since),
         isSpare: spares.has(node.name),
       }));
   nodes.sort((a, b) => collator.compare(a.name, b.name));

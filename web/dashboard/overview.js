@@ -39,7 +39,7 @@ function costTile({cost, lower_bound: bound}) {
   return {label: 'Cost an hour', value: formatMoney(cost), detail: gap};
 }
 
-function failoverTile({failover}) {
+function failoverTile({failover, time}) {
   const label = 'Failures survived';
   if (!failover) return {label, value: '–', detail: 'Being worked out'};
   const {failures, failures_held: held, stale, verdict, spare_nodes: spares} = failover;
@@ -50,7 +50,8 @@ function failoverTile({failover}) {
     unsafe: ['bad', 'Below the level that is wanted'],
     unknown: ['warning', 'No proof of the rest was found'],
   }[verdict];
-  return {label, value: `${held} of ${failures}`, tone, detail};
+  const age = time - failover.time > 10 && `, as of ${formatClock(failover.time)}`;
+  return {label, value: `${held} of ${failures}`, tone, detail: [detail, age]};
 }
 
 function overviewTiles(pool) {
