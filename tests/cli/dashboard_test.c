@@ -68,7 +68,7 @@ Test(dashboard, follows_a_swarm_from_start_to_equilibrium_and_says_when_it_is_go
     EVENTUALLY(has_said(swarm, live_text("http://%s/", address)));
     EVENTUALLY(http_get(address, "/dashboard.json").status == 200);
     browser_visit(browser, live_text("http://%s/", address));
-    EVENTUALLY(shows(browser, ".tiles dd", "7.00|600.0% above the lower bound|3 of 3|"));
+    EVENTUALLY(shows(browser, ".tiles dd", "7.00|600.0% above the bound|3 of 3|"));
     cr_expect(shows(browser, "#moves", "No task has moved"));
     const char *fill_before = drawn_fill(browser);
 

@@ -57,7 +57,7 @@ function livePool(answer) {
         ...node,
         capacity: node.capacity.length ? node.capacity : answer.resources.map(() => 0),
         isSilent: node.silent_since !== null,
- silent_since: Math.round(node.silent_since),
+        silent_since: Math.round(node.silent_since),
         isSpare: spares.has(node.name),
       }));
   nodes.sort((a, b) => collator.compare(a.name, b.name));

@@ -34,7 +34,7 @@ function exposureNotice({failover}) {
 function costTile({cost, lower_bound: bound}) {
   const gap = bound === null ? 'The bound is being worked out' :
       cost === bound         ? 'At the lower bound' :
-      bound > 0              ? `${formatPercent(cost / bound - 1)} above the lower bound` :
+      bound > 0              ? `${formatPercent(cost / bound - 1)} above the bound` :
                                'The lower bound is zero';
   return {label: 'Cost an hour', value: formatMoney(cost), detail: gap};
 }
