@@ -23,10 +23,9 @@ struct parcel {
 
 /* A zeroed one is ready. */
 struct feed {
-    struct parcel *_Atomic unread;
-    /* What the loop has sent: */
-    uint64_t charter_digest;
+    uint64_t charter_digest; /* these two as last sent */
     VEC(uint64_t) versions;
+    struct parcel *_Atomic unread;
 };
 
 /* For the loop. False if nothing was sent, as when the last parcel is still unread. */

@@ -77,6 +77,7 @@ struct totals mirror_totals(const struct mirror *mirror)
     struct totals totals = {0};
     VEC_EACH(node, &mirror->nodes) {
         totals.nodes_silent += node->is_silent;
+        totals.nodes_off += node->is_silent && charter_member(mirror->charter, node->id)->draining;
         totals.nodes_awaited += !node->sighting && !node->is_silent;
         if (!mirrored_counts(node))
             continue;

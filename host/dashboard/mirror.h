@@ -32,6 +32,7 @@ static inline bool mirrored_counts(const struct mirrored *node)
 
 struct totals {
     size_t tasks, nodes_used, nodes_silent, nodes_unwell;
+    size_t nodes_off;     /* of the silent ones, those that the charter drains */
     size_t nodes_awaited; /* that have not answered yet, nor had their chance */
     int128 cost_micro;
 };

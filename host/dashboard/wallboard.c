@@ -68,8 +68,8 @@ void wallboard_update(struct wallboard *board, struct parcel *parcel)
     update_bound(board, now_ms);
     update_failover(board, now_ms);
     const int128 bound_micro = board->has_bound ? wallboard_bound_micro(board) : NO_BOUND;
-    chronicle_add(&board->chronicle,
-                  (struct chronicle_point){now_ms, board->totals.cost_micro, bound_micro});
+    cost_history_add(&board->history,
+                     (struct cost_point){now_ms, board->totals.cost_micro, bound_micro});
 }
 
 void wallboard_free(struct wallboard *board)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "host/dashboard/chronicle.h"
+#include "host/dashboard/cost_history.h"
 #include "host/dashboard/inspection.h"
 #include "host/dashboard/journeys.h"
 
@@ -22,7 +22,7 @@ struct duty {
 struct wallboard {
     struct mirror mirror;
     struct journeys journeys;
-    struct chronicle chronicle;
+    struct cost_history history;
     struct totals totals;
 
     bool has_bound;

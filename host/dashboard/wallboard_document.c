@@ -98,6 +98,7 @@ static json_t *node_document(const struct writer *writer, const struct mirrored 
                                 : json_null());
     document_set(entry, "silent_since",
                  node->is_silent ? time_document(writer, node->silent_since_ms) : json_null());
+    document_set(entry, "draining", json_boolean(member->draining));
     document_set(entry, "unwell", json_boolean(node->is_unwell));
     document_set(entry, "tasks", document_count(snapshot->n_residents));
     document_set(
@@ -179,10 +180,10 @@ static json_t *moves_document(const struct writer *writer)
 
 static json_t *history_document(const struct writer *writer)
 {
-    const struct chronicle *chronicle = &writer->board->chronicle;
+    const struct cost_history *history = &writer->board->history;
     json_t *points = json_array();
-    for (size_t i = 0; i < chronicle->count; i++) {
-        const struct chronicle_point *point = &chronicle->points[i];
+    for (size_t i = 0; i < history->count; i++) {
+        const struct cost_point *point = &history->points[i];
         document_append(points, json_pack("[ooo]", time_document(writer, point->time_ms),
                                           document_money(point->cost_micro),
                                           point->bound_micro == NO_BOUND

@@ -11,8 +11,8 @@ static void write_members(const struct wallboard *board, FILE *out)
         silent_agents += pool->tenants[i]->is_silent;
     metric_write(out, "colloc_pool_nodes", "Nodes on the charter that are not fenced.",
                  (double)board->mirror.nodes.count);
-    metric_write(out, "colloc_pool_silent_nodes", "Nodes that do not answer the coordinator.",
-                 (double)totals->nodes_silent);
+    metric_write(out, "colloc_pool_silent_nodes", "Nodes that do not answer, and are not drained.",
+                 (double)(totals->nodes_silent - totals->nodes_off));
     metric_write(out, "colloc_pool_unwell_nodes", "Nodes that cannot write.",
                  (double)totals->nodes_unwell);
     metric_write(out, "colloc_pool_silent_agents", "Agents that have stopped reporting.",

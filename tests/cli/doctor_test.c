@@ -114,27 +114,45 @@ Test(doctor, finds_clocks_that_are_ahead_or_behind_and_a_node_that_is_fenced)
 }
 
 /* Runs it after these commands of the shell. */
-#define doctor_after(setup) "sh", "-c", setup " && exec \"$0\" doctor --json", COLLOC_PROGRAM
-#define in_private_mounts(...) tool("unshare", "--map-root-user", "--mount", __VA_ARGS__)
-#define ON_A_SMALL_DISK                                                                            \
-    "mkdir -p small && mount -t tmpfs -o size=4m none small && cp -p admin/* small && "            \
-    "export COLLOC_CONFIG=small/admin.ini"
+static struct finished doctor_after(const char *commands)
+{
+    return tool("sh", "-c", live_text("%s && exec \"$0\" doctor --json", commands), COLLOC_PROGRAM);
+}
+
+/* The same, with mounts that nobody else sees. It prints nothing if this user cannot have those. */
+static struct finished doctor_after_mounting(const char *commands)
+{
+    return tool("unshare", geteuid() ? "--map-root-user" : "--propagation=private", "--mount", "sh",
+                "-c", live_text("%s && exec \"$0\" doctor --json", commands), COLLOC_PROGRAM);
+}
+
+static void skip_unless_it_ran(struct finished finished)
+{
+    if (*finished.out || (!strstr(finished.err, "mount") && !strstr(finished.err, "unshare") &&
+                          finished.status != 127))
+        return;
+    cr_log_warn("skipped: this user cannot mount a disk");
+    cr_skip_test("this user cannot mount a disk");
+}
+
+static struct finished doctor_on_a_small_disk(const char *commands)
+{
+    return doctor_after_mounting(live_text(
+        "mkdir -p small && mount -t tmpfs -o size=4m none small && cp -p admin/* small && "
+        "export COLLOC_CONFIG=small/admin.ini && %s",
+        commands));
+}
 
 Test(doctor, finds_a_disk_that_is_low_full_or_read_only)
 {
-    expect_problem(tool("env", doctor_after("ulimit -f 16")), "disk", "File too large", "ulimit");
-    if (in_private_mounts("sh", "-c", ON_A_SMALL_DISK).status != 0) {
-        cr_log_warn("skipped: this user cannot mount a small disk");
-        cr_skip_test("this user cannot mount a small disk");
-    }
-    expect_problem(in_private_mounts(doctor_after(ON_A_SMALL_DISK)), "disk", "only 3 MiB free",
+    expect_problem(doctor_after("ulimit -f 16"), "disk", "File too large", "ulimit");
+    const struct finished low = doctor_on_a_small_disk("true");
+    skip_unless_it_ran(low);
+    expect_problem(low, "disk", "only 3 MiB free", "Free some");
+    expect_problem(doctor_on_a_small_disk("! cat /dev/zero >small/junk"), "disk", "No space left",
                    "Free some");
-    expect_problem(
-        in_private_mounts(doctor_after(ON_A_SMALL_DISK " && ! cat /dev/zero >small/junk")), "disk",
-        "No space left", "Free some");
-    expect_problem(
-        in_private_mounts(doctor_after(ON_A_SMALL_DISK " && mount -o remount,ro,bind small")),
-        "disk", "Read-only", "Mount it for writing");
+    expect_problem(doctor_on_a_small_disk("mount -o remount,ro,bind small"), "disk", "Read-only",
+                   "Mount it for writing");
 }
 
 static void configure_driver(const char *settings)
@@ -159,10 +177,7 @@ Test(doctor, finds_a_driver_that_cannot_enforce_limits)
     /* An empty disk hides the cgroups from this one process, and takes its work folder. */
     setenv("COLLOC_CONFIG", "n1/driven.ini", true);
     const struct finished finished =
-        tool("unshare", "--mount", doctor_after("mount -t tmpfs -o mode=755 none /sys/fs/cgroup"));
-    if (!*finished.out) {
-        cr_log_warn("skipped: this root cannot mount");
-        cr_skip_test("this root cannot mount");
-    }
+        doctor_after_mounting("mount -t tmpfs -o mode=755 none /sys/fs/cgroup");
+    skip_unless_it_ran(finished);
     expect_problem(finished, "cgroups", "cannot enforce cpu and memory", "docs/drivers.md");
 }

@@ -105,6 +105,10 @@ Test(monitoring, every_daemon_says_what_it_holds)
     cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_failures_held"), 0);
     live_add("node", "n2", "5");
     EVENTUALLY(http_metric(pool.coordinator, "colloc_pool_failures_held") == 1);
+
+    cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_paused"), 0);
+    colloc_ok("pause");
+    EVENTUALLY(json_is_true(json_object_get(dashboard_at(pool.coordinator), "paused")));
 }
 
 static struct finished promtool_on(const char *metrics)

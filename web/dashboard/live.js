@@ -56,7 +56,9 @@ function livePool(answer) {
       node => ({
         ...node,
         capacity: node.capacity.length ? node.capacity : answer.resources.map(() => 0),
-        isSilent: node.silent_since !== null,
+        // One that is drained may be switched off, and is no cause for alarm.
+        isSilent: node.silent_since !== null && !node.draining,
+        isOff: node.silent_since !== null && node.draining,
         silent_since: Math.round(node.silent_since),
         isSpare: spares.has(node.name),
       }));

@@ -3,7 +3,7 @@
 function silenceNotices({nodes, tenants}) {
   const names = items => someNames(items.map(item => item.name));
   const silent = nodes.filter(node => node.isSilent);
-  const unwell = nodes.filter(node => node.unwell && !node.isSilent);
+  const unwell = nodes.filter(node => node.unwell && !node.isSilent && !node.isOff);
   const agents = tenants.filter(tenant => tenant.silent);
   const since = formatClock(leastOf(silent, node => node.silent_since));
   return [
@@ -55,14 +55,15 @@ function failoverTile({failover, time}) {
 }
 
 function overviewTiles(pool) {
-  const {nodes, nodes_used: used, nodes_silent: silent, waiting} = pool;
+  const {nodes, nodes_used: used, waiting} = pool;
+  const silent = sumOf(nodes, node => node.isSilent), off = sumOf(nodes, node => node.isOff);
+  const calm = off ? `${formatNumber(off)} drained and off` : 'None is silent';
   const flagged = (tone, count, text) => html('span', {class: count > 0 && tone}, text);
   return tiles(
       costTile(pool), {
         label: 'Nodes in use',
         value: [formatNumber(used), html('small', {}, ` of ${formatNumber(nodes.length)}`)],
-        detail:
-            flagged('bad', silent, silent ? `${formatNumber(silent)} silent` : 'None is silent'),
+        detail: flagged('bad', silent, silent ? `${formatNumber(silent)} silent` : calm),
       },
       {
         label: 'Tasks',

@@ -48,6 +48,7 @@ function waitingPanel() {
 // [tone, text], the gravest first.
 function standingOf(node) {
   if (node.isSilent) return ['bad', `Silent since ${formatClock(node.silent_since)}`];
+  if (node.isOff) return ['faint', 'Drained and off'];
   if (node.unwell) return ['bad', 'Cannot write'];
   if (node.state === null) return ['faint', 'Not heard from yet'];
   if (node.state !== 'on') return ['warning', node.state[0].toUpperCase() + node.state.slice(1)];

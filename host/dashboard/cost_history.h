@@ -6,18 +6,18 @@
 
 #include "base/numbers.h"
 
-enum { CHRONICLE_POINTS = 600, NO_BOUND = -1 };
+enum { COST_POINTS = 600, NO_BOUND = -1 };
 
 /* It holds until the next. */
-struct chronicle_point {
+struct cost_point {
     uint64_t time_ms;
     int128 cost_micro, bound_micro;
 };
 
-struct chronicle {
-    struct chronicle_point points[CHRONICLE_POINTS];
+struct cost_history {
+    struct cost_point points[COST_POINTS];
     size_t count;
 };
 
 /* One that changes nothing is left out. */
-void chronicle_add(struct chronicle *chronicle, struct chronicle_point point);
+void cost_history_add(struct cost_history *history, struct cost_point point);
