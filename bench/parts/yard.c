@@ -34,6 +34,7 @@ bool yard_open(struct yard *yard, const char *program, struct error *error)
     *yard = (struct yard){program, .is_isolated = geteuid() == 0};
     struct stage *stage = &yard->stage;
     const struct agent_config agent = config_default(WIRE__ROLE__TENANT).agent;
+    stage->policy = policy_named(USUAL_POLICY);
     describe_pool(&yard->inventory);
     yard->open_folder = folder_make_temporary("colloc-work", error);
     if (!yard->open_folder ||

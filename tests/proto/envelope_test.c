@@ -55,9 +55,10 @@ Test(envelope, tenants_and_coordinators_may_send_these_and_no_more)
 {
     cr_assert_str_eq(allowed_from(WIRE__ROLE__TENANT),
                      " Hello AskNews News Probe Submit Cancel Retire Propose Report AskPool"
-                     " Counters AskAdvice Batch Collect AskLogs");
-    cr_assert_str_eq(allowed_from(WIRE__ROLE__COORDINATOR),
-                     " Hello AskNews News Probe ReportTaken AskPool Pool Counters");
+                     " Counters AskAdvice Batch Collect AskLogs AskLedger AskClock Clock");
+    cr_assert_str_eq(
+        allowed_from(WIRE__ROLE__COORDINATOR),
+        " Hello AskNews News Probe ReportTaken AskPool Pool Counters AskLedger AskClock Clock");
 }
 
 Test(envelope, only_its_own_key_commands_an_agent)
