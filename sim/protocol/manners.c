@@ -12,6 +12,7 @@ struct traveller {
     member_id node;     /* zero between a decision and its commit */
     uint64_t passed_ms; /* on that node's calendar when it came; zero if it began there */
     uint64_t moves;
+    bool is_ending;
     /* Of the last decision. */
     member_id target;
     uint64_t reservation;
@@ -41,36 +42,55 @@ static void note_charter(struct manners *manners, member_id node, struct moment 
             id_index_put(&manners->drained, member_id_of(terms->members[i]), 0);
 }
 
-static void note_held(struct manners *manners, member_id node, uint64_t copy, struct moment moment)
+static void note_held(struct manners *manners, member_id node, const wire_held *held,
+                      struct moment moment)
 {
+    const uint64_t copy = held->copy->id;
     struct traveller *known = traveller_of(manners, copy);
     const uint64_t passed_ms = moment.unix_ms ? moment.passed_ms : 0;
     if (!known) {
         id_index_put(&manners->positions, copy, (uint32_t)manners->travellers.count);
         vec_push(&manners->travellers, (struct traveller){node, passed_ms});
     } else if (known->node != node) {
-        *known = (struct traveller){node, passed_ms, known->moves + 1};
+        known->node = node;
+        known->passed_ms = passed_ms;
+        known->moves++;
     }
+    traveller_of(manners, copy)->is_ending = held->is_ending;
 }
 
-/* The reservation of a copy that is stopped for gain, if others could have been told of it. */
+static bool is_sure_to_be_asked(const struct manners *manners, const struct known_node *node)
+{
+    return !node->is_lost && id_index_get(&manners->drained, node->id) == INDEX_NONE;
+}
+
+/* The reservation of a copy that is stopped for gain. */
 static bool is_under_way(const struct manners *manners, const struct claim *claim)
 {
     const struct traveller *traveller = traveller_of(manners, claim->copy->id);
     return claim->reservation && traveller && !traveller->node && traveller->is_for_gain &&
            traveller->target == claim->node->id && traveller->reservation == claim->reservation &&
-           !claim->node->is_lost && id_index_get(&manners->drained, claim->node->id) == INDEX_NONE;
+           is_sure_to_be_asked(manners, claim->node);
 }
 
-static void check_moves_alone(struct manners *manners, const struct claim *mover)
+static bool has_just_moved(const struct manners *manners, const struct claim *claim,
+                           uint64_t gap_ms)
+{
+    const struct traveller *traveller = traveller_of(manners, claim->copy->id);
+    return !claim->reservation && traveller->is_for_gain && !traveller->is_ending &&
+           is_sure_to_be_asked(manners, claim->node) &&
+           id_index_get(&manners->passed_ms, claim->node->id) < traveller->passed_ms + gap_ms;
+}
+
+static void check_moves_alone(struct manners *manners, const struct claim *mover, uint64_t gap_ms)
 {
     const wire_copy *copy = mover->copy;
     VEC_EACH(node, &manners->checker->nodes)
         VEC_EACH(other, &(*node)->claims)
             if (*other != mover && (*other)->copy->tenant == copy->tenant &&
                 strcmp((*other)->copy->spec->service, copy->spec->service) == 0 &&
-                is_under_way(manners, *other))
-                checker_fail(manners->checker, "the replicas %s and %s move at once",
+                (is_under_way(manners, *other) || has_just_moved(manners, *other, gap_ms)))
+                checker_fail(manners->checker, "the replica %s moves too soon after %s",
                              copy->spec->name, (*other)->copy->spec->name);
 }
 
@@ -95,7 +115,7 @@ static void check_gainful(struct manners *manners, const struct known_node *sour
     VEC_EACH(claim, &books_node(manners->checker, gift->target)->claims)
         if (terms->replica_gap_ms && (*claim)->copy->id == gift->copy &&
             *(*claim)->copy->spec->service && is_under_way(manners, *claim))
-            check_moves_alone(manners, *claim);
+            check_moves_alone(manners, *claim, terms->replica_gap_ms);
 }
 
 static void note_decision(struct manners *manners, const struct known_node *source,
@@ -115,6 +135,11 @@ static void note_decision(struct manners *manners, const struct known_node *sour
     arena_free(&arena);
 }
 
+void manners_stepped(struct manners *manners, member_id member, struct moment moment)
+{
+    id_index_put(&manners->passed_ms, member, (uint32_t)MIN(moment.passed_ms, INDEX_NONE - 1));
+}
+
 void manners_written(struct manners *manners, member_id member, const record_list *write,
                      struct moment moment)
 {
@@ -128,7 +153,7 @@ void manners_written(struct manners *manners, member_id member, const record_lis
         if (record->kind == RECORD_CHARTER)
             note_charter(manners, member, moment);
         else if (record->kind == RECORD_HELD)
-            note_held(manners, member, record->key, moment);
+            note_held(manners, member, DECODE(&arena, held, record->value), moment);
         else if (record->kind == RECORD_RESERVATION)
             id_index_put(&manners->reserved_ms, mix_pair(member, record->key), true_ms(moment));
         else if (record->kind == RECORD_GIFT)
@@ -143,5 +168,6 @@ void manners_free(struct manners *manners)
     id_index_free(&manners->positions);
     id_index_free(&manners->reserved_ms);
     id_index_free(&manners->paused_ms);
+    id_index_free(&manners->passed_ms);
     id_index_free(&manners->drained);
 }

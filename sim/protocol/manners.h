@@ -13,9 +13,11 @@ struct manners {
     struct id_index positions;   /* by copy */
     struct id_index reserved_ms; /* by node and reservation, in true time */
     struct id_index paused_ms;   /* by node, while it is */
+    struct id_index passed_ms;   /* by node, as of its last step */
     struct id_index drained;     /* the nodes that ever were */
 };
 
+void manners_stepped(struct manners *manners, member_id member, struct moment moment);
 /* After audit_written. */
 void manners_written(struct manners *manners, member_id member, const record_list *write,
                      struct moment moment);

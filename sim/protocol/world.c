@@ -316,6 +316,7 @@ static void step(struct world *world, struct process *process, struct event even
     event.now_ms = clock_reading_ms(world, process);
     event.unix_ms = world_unix_ms(world, process);
     note_calendar(&process->stepped, event.unix_ms);
+    manners_stepped(&world->manners, process->identity.id, process->stepped);
     const struct effects *effects = role_step(process->role, &event);
     if (effects->write)
         process->wrote = process->stepped;
