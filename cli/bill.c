@@ -240,7 +240,8 @@ static bool bill_inventory(struct request *request, struct command_line *line, s
         const struct bill_terms terms = {request->hours_micro, request->split, request->idle};
         bill = bill_of_inventory(&request->inventory, terms);
         const unsigned decimals = choose_decimals(request, line, cluster->task_count);
-        done = check_settlement(request, bill_settle(&bill, request->invoice_micro, decimals), error);
+        done =
+            check_settlement(request, bill_settle(&bill, request->invoice_micro, decimals), error);
     }
     if (done) {
         print_inventory_notes(request, line);

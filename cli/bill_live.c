@@ -51,8 +51,9 @@ static bool settle_period(struct live_bill *live, const struct command_line *lin
                error_set(error, ERROR_INPUT, "give --period, or --from and --to, not both");
     live->ends_now = !has_to;
     period->end = has_to ? live->to : time(NULL);
-    period->start =
-        has_from ? live->from : period_whole_months((struct period){period->end - 1, period->end}).start;
+    period->start = has_from
+                        ? live->from
+                        : period_whole_months((struct period){period->end - 1, period->end}).start;
     return (period->start >= 0 && period->start < period->end) ||
            error_set(error, ERROR_INPUT,
                      "the period from %s to %s is empty; it ends just before --to, so a whole day "

@@ -67,7 +67,8 @@ static void add_row(struct rows *rows, const char *const *labels, const json_t *
 
 static void add_tenants(struct rows *rows, const json_t *document)
 {
-    table_headings(&rows->table, (const char *const[]){"Tenant", "Tasks", "Amount", "Share", "Alone"});
+    table_headings(&rows->table,
+                   (const char *const[]){"Tenant", "Tasks", "Amount", "Share", "Alone"});
     const char *name;
     json_t *amount;
     json_object_foreach(json_object_get(document, "tenants"), name, amount)
@@ -96,7 +97,14 @@ void bill_table_print(const json_t *document)
     const json_t *lines = json_object_get(document, "lines");
     const json_t *total = json_object_get(document, "total");
     const json_t *alone = lines ? NULL : json_object_get(document, "alone");
-    struct rows rows = {{lines ? "lllrr" : alone ? "lrrrr" : "lrrr", true}, decimals_shown(document), json_number_value(total), lines ? 3 : 2, alone};
+    struct rows rows = {{lines   ? "lllrr"
+                         : alone ? "lrrrr"
+                                 : "lrrr",
+                         true},
+                        decimals_shown(document),
+                        json_number_value(total),
+                        lines ? 3 : 2,
+                        alone};
     if (*text_of(document, "from"))
         printf("From %s to %s.\n\n", text_of(document, "from"), text_of(document, "to"));
     if (lines)

@@ -75,11 +75,10 @@ static void add_statement(struct billing *billing, struct ledger_source *source,
     for (size_t i = 0; i < statement->n_tariffs; i++) {
         const wire_tariff *tariff = statement->tariffs[i];
         const wire_ledger_terms *terms = tariff->terms;
-        vec_push(&billing->tariffs,
-                 (struct tenure){
-                     tariff->from_unix_ms, tariff->until_unix_ms,
-                     keep_amounts(billing, terms->capacity_milli, terms->n_capacity_milli),
-                     terms->price_micro});
+        vec_push(&billing->tariffs, (struct tenure){tariff->from_unix_ms, tariff->until_unix_ms,
+                                                    keep_amounts(billing, terms->capacity_milli,
+                                                                 terms->n_capacity_milli),
+                                                    terms->price_micro});
     }
     source->until_unix_ms = statement->until_unix_ms;
 }
@@ -87,8 +86,8 @@ static void add_statement(struct billing *billing, struct ledger_source *source,
 static wire_ask_ledger next_question(const struct billing *billing,
                                      const struct ledger_source *source)
 {
-    wire_ask_ledger question = *WIRE(ask_ledger, .from_unix_ms = source->until_unix_ms,
-                                     .to_unix_ms = billing->to_unix_ms);
+    wire_ask_ledger question =
+        *WIRE(ask_ledger, .from_unix_ms = source->until_unix_ms, .to_unix_ms = billing->to_unix_ms);
     randombytes_buf(&question.request, sizeof question.request);
     return question;
 }

@@ -284,7 +284,8 @@ static void read_page(struct reading *reading, const wire_ledger_page *page)
     for (size_t i = 0; i < page->n_balances; i++)
         add_to_balance(reading, page->balances[i]->tenant, accrual_of(page->balances[i]->owed));
     for (size_t e = 0; e < page->n_entries && page->entries[e]->unix_ms <= reading->until_ms; e++) {
-        const uint64_t next_ms = e + 1 < page->n_entries ? page->entries[e + 1]->unix_ms : UINT64_MAX;
+        const uint64_t next_ms =
+            e + 1 < page->n_entries ? page->entries[e + 1]->unix_ms : UINT64_MAX;
         const uint64_t end_ms = MIN(next_ms, reading->until_ms);
         enter(reading, page->entries[e]);
         if (end_ms > page->entries[e]->unix_ms)
@@ -332,11 +333,10 @@ wire_ledger_page *ledger_carry_forward(struct arena *arena, const wire_ledger_pa
     VEC_EACH(lodger, &reading.lodgers)
         entry->arrived[entry->n_arrived++] = lodger->task;
     entry = arena_copy(arena, entry, sizeof *entry);
-    const wire_ledger_page *next =
-        WIRE(ledger_page, .began_unix_ms = page->began_unix_ms,
-             .n_balances = reading.balances.count, .balances = POINTERS_OF(arena, reading.balances),
-             .n_entries = 1, .entries = arena_copy(arena, &entry, sizeof(void *)),
-             .until_unix_ms = page->until_unix_ms);
+    const wire_ledger_page *next = WIRE(
+        ledger_page, .began_unix_ms = page->began_unix_ms, .n_balances = reading.balances.count,
+        .balances = POINTERS_OF(arena, reading.balances), .n_entries = 1,
+        .entries = arena_copy(arena, &entry, sizeof(void *)), .until_unix_ms = page->until_unix_ms);
     reading_free(&reading);
     return arena_copy(arena, next, sizeof *next);
 }

@@ -1,8 +1,8 @@
 /* Keeping the ledger. At the end of each step it is compared with what the node holds, so an entry
  * is in the same write as its cause, whatever that was. proto/ledger.h reads it.
  *
- * Its time is the calendar's, but never goes back: after a jump back it stands still until the clock
- * has caught up. So no moment is billed twice, and no answer is ever taken back. */
+ * Its time is the calendar's, but never goes back: after a jump back it stands still until the
+ * clock has caught up. So no moment is billed twice, and no answer is ever taken back. */
 #include "resource/ledger.h"
 
 #include "proto/codec.h"
@@ -97,9 +97,9 @@ static void write_up_to_now(struct node *node)
     ledger->written_ms = node->role.now_ms;
     if (ledger->change_count >= (page_changes ? page_changes : USUAL_PAGE_CHANGES))
         turn_page(node);
-    const wire_ledger_page *rest = WIRE(ledger_page, .n_entries = ledger->entries.count - 1,
-                                        .entries = ledger->entries.items + 1,
-                                        .until_unix_ms = ledger->page->until_unix_ms);
+    const wire_ledger_page *rest =
+        WIRE(ledger_page, .n_entries = ledger->entries.count - 1,
+             .entries = ledger->entries.items + 1, .until_unix_ms = ledger->page->until_unix_ms);
     role_save(&node->role, RECORD_LEDGER, LEDGER_REST, &rest->base);
 }
 

@@ -176,7 +176,8 @@ void audit_written(struct audit *audit, member_id member, const record_list *wri
     const struct record *charter = records_find(write, RECORD_CHARTER, 0);
     if (charter)
         take_charter(record, charter->value);
-    if (!moment.unix_ms || !(records_find(write, RECORD_LEDGER, LEDGER_REST) || has_changed(record)))
+    if (!moment.unix_ms ||
+        !(records_find(write, RECORD_LEDGER, LEDGER_REST) || has_changed(record)))
         return;
     if (record->marks.count) {
         moment.unix_ms = MAX(moment.unix_ms, vec_last(&record->marks)->unix_ms);
@@ -310,8 +311,8 @@ void audit_compare_ledgers(struct audit *audit)
                                times[j].from_us < times[i].until_us;
              j++) {
             const wire_spec *spec = first->copy->spec, *other = times[j].account->copy->spec;
-            if (times[j].account != first &&
-                (spec->generation == other->generation || spec->failover != WIRE__FAILOVER__RESTART))
+            if (times[j].account != first && (spec->generation == other->generation ||
+                                              spec->failover != WIRE__FAILOVER__RESTART))
                 checker_fail(audit->checker, "%s is billed on both %s and %s at %.3f s", spec->name,
                              times[i].node, times[j].node, (double)times[j].from_us / 1e6);
         }

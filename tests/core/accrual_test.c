@@ -65,7 +65,8 @@ Test(accrual, adjacent_periods_sum_to_the_whole_and_tenants_to_the_total)
 }
 
 #define TASK(from, until, ...) ((struct tenure){from, until, (int64_t[]){__VA_ARGS__}})
-#define NODE(from, until, price, ...) ((struct tenure){from, until, (int64_t[]){__VA_ARGS__}, price})
+#define NODE(from, until, price, ...)                                                              \
+    ((struct tenure){from, until, (int64_t[]){__VA_ARGS__}, price})
 #define LIST(...)                                                                                  \
     (&(tenure_list){(struct tenure[]){__VA_ARGS__},                                                \
                     sizeof((struct tenure[]){__VA_ARGS__}) / sizeof(struct tenure)})
@@ -75,7 +76,8 @@ Test(accrual, alone_a_tenant_rents_whole_nodes_of_the_cheapest_kind_that_will_do
     const tenure_list *nodes = LIST(NODE(0, 100, 3, 4, 0), NODE(0, 100, 5, 10, 0));
     cr_assert_eq(cost_alone(LIST(TASK(10, 20, 1, 0), TASK(10, 20, 0, 0)), nodes, 2), 10 * 3);
     cr_assert_eq(cost_alone(LIST(TASK(0, 10, 5, 0)), nodes, 2), 10 * 5, "too large for the small");
-    cr_assert_eq(cost_alone(LIST(TASK(0, 30, 3, 0), TASK(10, 20, 3, 0)), nodes, 2), 20 * 3 + 10 * 5);
+    cr_assert_eq(cost_alone(LIST(TASK(0, 30, 3, 0), TASK(10, 20, 3, 0)), nodes, 2),
+                 20 * 3 + 10 * 5);
     cr_assert_eq(cost_alone(LIST(TASK(0, 10, 1, 0), TASK(50, 60, 1, 0)), nodes, 2), 20 * 3);
 }
 

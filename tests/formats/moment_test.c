@@ -35,8 +35,8 @@ Test(moment, reads_what_people_type)
 Test(moment, refuses_what_is_no_moment_or_could_be_two)
 {
     static const char *const cases[] = {
-        "",        "2026",       "2026-13",     "2026-02-30",       "2026-11-00",
-        "1969-12", "05/11/2026", "2026-11-05T", "2026-11-05 24:01", "2026-11-05 14:00 CET",
+        "",        "2026",       "2026-13",          "2026-02-30",        "2026-11-00",
+        "1969-12", "05/11/2026", "2026-11-05T",      "2026-11-05 24:01",  "2026-11-05 14:00 CET",
         "3m",      "nowish",     "999999 weeks ago", "2026-11-05 2:00pm", "1970-01-01T00:00+01"};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_assert_not(moment_parse(cases[i], NOW, &(time_t){0}), "%s", cases[i]);
