@@ -152,8 +152,8 @@ static int by_size(const void *first, const void *second)
 static void print_row(const char *label, double *times_ms)
 {
     qsort(times_ms, TRIALS, sizeof *times_ms, by_size);
-    printf("%-36s %7.1f %7.1f %7.1f\n", label, times_ms[TRIALS / 2], times_ms[TRIALS * 9 / 10],
-           times_ms[TRIALS - 1]);
+    printf("%-36s %7.1f %7.1f %7.1f %7.1f\n", label, times_ms[0], times_ms[TRIALS / 2],
+           times_ms[TRIALS * 9 / 10], times_ms[TRIALS - 1]);
 }
 
 static bool measure(struct bench *bench, struct error *error)
@@ -169,8 +169,8 @@ static bool measure(struct bench *bench, struct error *error)
             !await_death(&life, error))
             return false;
     }
-    printf("%d trials, isolation %s; in ms:\n%-36s %7s %7s %7s\n", TRIALS,
-           bench->yard.is_isolated ? "full" : "none", "", "median", "90%", "worst");
+    printf("%d trials, isolation %s; in ms:\n%-36s %7s %7s %7s %7s\n", TRIALS,
+           bench->yard.is_isolated ? "full" : "none", "", "best", "median", "90%", "worst");
     print_row("the service's own start-up", direct_ms);
     print_row("submit to running", submit_ms);
     print_row("down in a move, with its start-up", move_ms);
