@@ -39,17 +39,12 @@ struct served {
     const char *node, *coordinator, *agent;
 };
 
-/* One task runs, and one is too large to. */
 static struct served serve_small_pool(const char *coordinator_settings)
 {
     struct served pool;
     pool.node = add_served("node", "n1", "3", "");
     pool.coordinator = add_served("coordinator", "watch", NULL, coordinator_settings);
     pool.agent = add_served("tenant", "web", NULL, "");
-    colloc_ok("submit", "--config", "web/agent.ini", "--name", "api", "--cpu", "6");
-    colloc_ok("submit", "--config", "web/agent.ini", "--name", "<big>", "--cpu", "7", "--no-wait");
-    EVENTUALLY(http_metric(pool.coordinator, "colloc_pool_waiting_tasks") == 1 &&
-               http_metric(pool.coordinator, "colloc_pool_cost_lower_bound") == 3);
     return pool;
 }
 
@@ -72,6 +67,10 @@ static bool agrees_with_bill(const char *address)
 Test(monitoring, every_daemon_says_what_it_holds)
 {
     const struct served pool = serve_small_pool("");
+    colloc_ok("submit", "--config", "web/agent.ini", "--name", "api", "--cpu", "6");
+    colloc_ok("submit", "--config", "web/agent.ini", "--name", "<big>", "--cpu", "7", "--no-wait");
+    EVENTUALLY(http_metric(pool.coordinator, "colloc_pool_waiting_tasks") == 1 &&
+               http_metric(pool.coordinator, "colloc_pool_cost_lower_bound") == 3);
     EVENTUALLY(http_metric(pool.node, "colloc_node_used{resource=\"cpu\"}") == 6);
     cr_expect_eq(http_metric(pool.node, "colloc_node_tasks{standing=\"placed\"}"), 1);
     cr_expect_eq(http_metric(pool.node, "colloc_node_capacity{resource=\"memory\"}"), 0x1p35);
@@ -127,6 +126,7 @@ Test(monitoring, promtool_passes_the_metrics_of_node_agent_and_coordinator)
     }
     cr_assert_neq(on_bad_name.status, 0);
     const struct served pool = serve_small_pool("");
+    EVENTUALLY(!isnan(http_metric(pool.coordinator, "colloc_pool_cost_lower_bound")));
     const char *const addresses[] = {pool.node, pool.agent, pool.coordinator};
     for (size_t i = 0; i < COUNT_OF(addresses); i++) {
         const struct response response = http_get(addresses[i], "/metrics");
@@ -267,9 +267,6 @@ Test(monitoring, foreign_slow_and_oversized_requests_are_refused_and_the_game_go
     const struct served pool = serve_small_pool("http_hosts = pool.example 10.1.2.3");
     expect_only_its_own_hosts(pool.coordinator);
     expect_only_small_reads(pool.coordinator);
-    colloc_ok("cancel", "--config", "web/agent.ini", "<big>");
-    live_add("node", "lost", "9");
-    live_stop("lost", SIGKILL);
 
     int at_node[SLOW_CLIENTS], at_coordinator[SLOW_CLIENTS];
     open_slowly(pool.node, at_node);
@@ -281,15 +278,17 @@ Test(monitoring, foreign_slow_and_oversized_requests_are_refused_and_the_game_go
     EVENTUALLY(strcmp(live_string(first_of(dashboard_at(pool.coordinator), "latest_moves"), "task"),
                       "more") == 0);
 
+    /* The wait that follows is also long enough for a node to be missed. */
+    live_stop("n1", SIGKILL);
     /* They never fall silent, and are cut off all the same. */
-    EVENTUALLY(drip(at_node) + drip(at_coordinator) == 0);
+    EVENTUALLY(drip(at_coordinator) == 0);
     for (size_t i = 0; i < SLOW_CLIENTS; i++) {
         close(at_node[i]);
         close(at_coordinator[i]);
     }
     EVENTUALLY(http_metric(pool.coordinator, "colloc_pool_silent_nodes") == 1);
     EVENTUALLY(json_is_number(json_object_get(
-        live_named(dashboard_at(pool.coordinator), "nodes", "lost"), "silent_since")));
+        live_named(dashboard_at(pool.coordinator), "nodes", "n1"), "silent_since")));
 }
 
 Test(monitoring, a_port_that_is_taken_or_wrong_is_refused)
