@@ -38,8 +38,9 @@ colloc_folder(proto core wire PkgConfig::sodium)
 colloc_folder(agent proto)
 colloc_folder(resource proto)
 colloc_folder(coordinator proto)
+colloc_folder(power proto)
 
-colloc_folder(host agent resource coordinator formats planner
+colloc_folder(host agent resource coordinator power formats planner
               PkgConfig::sqlite PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS})
 # These two are loaded late: host/late_library.h
 target_include_directories(host PUBLIC ${zmq_INCLUDEDIR} ${microhttpd_INCLUDEDIR})

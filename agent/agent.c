@@ -31,7 +31,11 @@ static bool receive(struct role *role, const struct letter *letter)
 {
     struct agent *agent = agent_of(role);
     switch (letter->envelope->body_case) {
-    case WIRE__ENVELOPE__BODY_SNAPSHOT: view_receive(agent, letter); break;
+    case WIRE__ENVELOPE__BODY_SNAPSHOT:
+        view_receive(agent, letter);
+        needs_welcome(agent, letter);
+        break;
+    case WIRE__ENVELOPE__BODY_NEEDS_TAKEN: needs_taken(agent, letter); break;
     case WIRE__ENVELOPE__BODY_RESTARTED:
         survey_hear_restart(&agent->view.survey, role, letter);
         break;
@@ -53,6 +57,11 @@ static void receive_unwell(struct role *role, const struct letter *letter)
     receive_command(agent_of(role), letter);
 }
 
+static void whereabouts_changed(struct role *role, member_id member)
+{
+    view_follow_closure(agent_of(role), member);
+}
+
 static void tick(struct role *role)
 {
     struct agent *agent = agent_of(role);
@@ -63,6 +72,7 @@ static void tick(struct role *role)
     draining_tick(agent);
     play_tick(agent);
     report_tick(agent);
+    needs_tick(agent);
 }
 
 static void free_agent(struct role *role)
@@ -88,7 +98,8 @@ static bool restore_record(struct agent *agent, const struct record *record)
     if (record->kind == RECORD_WANTED)
         return wanted_restore(agent, DECODE(scratch, wanted, record->value));
     if (record->kind != RECORD_AGENT_STATE)
-        return record->kind == RECORD_CHARTER || record->kind == RECORD_ADVERT;
+        return record->kind == RECORD_CHARTER || record->kind == RECORD_ADVERT ||
+               record->kind == RECORD_CLOSURE_END;
     const wire_agent_state *state = DECODE(scratch, agent_state, record->value);
     if (state)
         agent->retire_sequence = state->retire_sequence;
@@ -121,6 +132,7 @@ struct role *agent_new(const struct role_setup *setup, const struct agent_config
                                           .receive_unwell = receive_unwell,
                                           .tick = tick,
                                           .charter_changed = follow_charter,
+                                          .whereabouts_changed = whereabouts_changed,
                                           .free = free_agent};
     struct agent *agent = alloc_zeroed(1, sizeof *agent);
     struct role *role = &agent->role;

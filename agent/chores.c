@@ -63,6 +63,8 @@ static bool restarts_unfenced(const struct wanted *wanted)
 
 static void tend_submitting(struct agent *agent, struct wanted *wanted)
 {
+    if (needs_settle_with_closed(agent, wanted))
+        return;
     if (!charter_active(agent->role.charter, wanted->node)) {
         /* It may have been accepted, and even have moved on. */
         wanted->standing = WIRE__STANDING__PLACED;

@@ -30,7 +30,7 @@ member_id consulting_adviser(const struct agent *agent)
     for (size_t i = 0; i < count; i++) {
         const size_t position = (first + count - i) % count;
         const struct surveyed *node = &view->survey.nodes[position];
-        if (!node->sighting || node->is_unwell || surveyed_is_silent(node))
+        if (!node->sighting || node->is_unwell || surveyed_is_silent(node) || surveyed_is_off(node))
             continue;
         if (view->notes[position].no_advice_until_ms <= now_ms)
             return node->id;

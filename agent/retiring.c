@@ -57,7 +57,8 @@ void retiring_retired(struct agent *agent, const struct letter *letter)
     }
 }
 
-/* The newest lists that every node has carried out, and every node that is able to answer. */
+/* The newest lists that every node has carried out, and every node that is able to answer. One
+ * that counts as off holds nothing of ours, and will take nothing: proto/closures.h. */
 struct confirmed {
     uint64_t by_all, by_the_able;
 };
@@ -67,6 +68,8 @@ static struct confirmed confirmations(const struct view *view)
     struct confirmed confirmed = {UINT64_MAX, UINT64_MAX};
     for (size_t i = 0; i < view->survey.count; i++) {
         const struct surveyed *node = &view->survey.nodes[i];
+        if (surveyed_is_off(node))
+            continue;
         const uint64_t sequence = view->notes[i].retired_sequence;
         confirmed.by_all = MIN(confirmed.by_all, sequence);
         if (!surveyed_is_silent(node) && !node->is_unwell)
@@ -97,6 +100,7 @@ static void send_list(struct agent *agent, const wire_retire *list)
     const struct view *view = &agent->view;
     for (size_t i = 0; i < view->survey.count; i++)
         if (view->notes[i].retired_sequence < list->sequence &&
+            !surveyed_is_off(&view->survey.nodes[i]) &&
             retry_is_due(&agent->role, &view->notes[i].retire_retry))
             role_send(&agent->role, peer_of(view->survey.nodes[i].id), &list->base);
 }

@@ -148,6 +148,13 @@ struct restarts {
     uint64_t plan_ms; /* zero if none is due */
 };
 
+/* What power was last told of the waiting tasks. */
+struct told_needs {
+    uint64_t serial, digest;
+    bool is_open; /* not yet acknowledged */
+    uint64_t look_ms, repeat_ms;
+};
+
 struct agent {
     struct role role;
     struct agent_config config;
@@ -174,6 +181,7 @@ struct agent {
     struct rehearsals rehearsals;
     struct draining draining;
     struct restarts restarts;
+    struct told_needs needs;
 
     struct {
         member_id coordinator;
@@ -200,6 +208,7 @@ void view_follow_charter(struct agent *agent);
 void view_free(struct view *view);
 void view_receive(struct agent *agent, const struct letter *letter);
 void view_tick(struct agent *agent);
+void view_follow_closure(struct agent *agent, member_id member);
 void view_list_usable(const struct view *view, snapshot_list *nodes);
 void view_engage(struct agent *agent, member_id id);
 void view_disengage(struct agent *agent, member_id id, uint64_t version);
@@ -342,6 +351,13 @@ void rollouts_succeed(struct agent *agent, struct wanted *wanted);
 void wants_receive(struct agent *agent, const struct letter *letter);
 void wants_withdraw(struct agent *agent, const struct letter *letter);
 void listing_answer(struct agent *agent, const struct letter *letter);
+
+/* needs.c: in a pool whose machines are switched on and off. */
+void needs_tick(struct agent *agent);
+void needs_taken(struct agent *agent, const struct letter *letter);
+void needs_welcome(struct agent *agent, const struct letter *letter);
+/* For a task that is being submitted. False unless its node has closed. */
+bool needs_settle_with_closed(struct agent *agent, struct wanted *wanted);
 
 /* report.c */
 void report_follow_charter(struct agent *agent);

@@ -91,6 +91,13 @@ void view_receive(struct agent *agent, const struct letter *letter)
     node->longest_interval_ms = note->has_ours ? MAX(agent->config.lost_after_ms / 4, 250) : 0;
 }
 
+void view_follow_closure(struct agent *agent, member_id member)
+{
+    const struct surveyed *node = survey_follow_closure(&agent->view.survey, &agent->role, member);
+    if (node)
+        mark_changed(agent, node);
+}
+
 void view_tick(struct agent *agent)
 {
     struct view *view = &agent->view;

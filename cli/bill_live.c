@@ -103,11 +103,19 @@ static json_t *describe_source(const struct ledger_source *source)
     static const char *const standings[] = {[LEDGER_ASKED] = "node",
                                             [LEDGER_IN_FILE] = "database",
                                             [LEDGER_SILENT] = "silent",
-                                            [LEDGER_FENCED] = "fenced"};
+                                            [LEDGER_FENCED] = "fenced",
+                                            [LEDGER_OFF] = "off"};
     const int128 hours_micro = ((int128)source->billed_us * HOUR_MICRO / SECOND_MS) / HOUR_MS;
     return json_pack("{ss ss so so}", "name", source->name, "ledger", standings[source->standing],
                      "until", was_read(source) ? describe_time(source->until_unix_ms) : json_null(),
                      "hours", document_money(hours_micro));
+}
+
+/* A node that closed before the period began has nothing to bill in it. */
+static bool is_missing(const struct live_bill *live, const struct ledger_source *source)
+{
+    return source->standing == LEDGER_SILENT ||
+           (source->standing == LEDGER_OFF && source->closed_unix_ms > live->billing.from_unix_ms);
 }
 
 static void note_gaps(struct live_bill *live)
@@ -167,13 +175,13 @@ bool live_bill_check(const struct live_bill *live, struct error *error)
     const char *names = "";
     size_t count = 0;
     VEC_EACH(source, &live->billing.sources)
-        if (source->standing == LEDGER_SILENT && count++ < MOST_NAMED)
+        if (is_missing(live, source) && count++ < MOST_NAMED)
             names = arena_format(&arena, "%s%s%s", names, *names ? ", " : "",
                                  text_quoted(source->name).text);
     if (count)
         error_format(error, ERROR_ANSWER_IS_NO,
                      "the bill is short of the nodes that do not answer: %s%s. If one is off, add "
-                     "its ledger with --database FILE",
+                     "its ledger with --database FILE, or start it",
                      names, count > MOST_NAMED ? " and more, which --json lists" : "");
     arena_free(&arena);
     return count == 0;

@@ -26,8 +26,12 @@ static const char *terms_text(struct arena *arena, const json_t *member)
     if (json_is_true(json_object_get(member, "removed")))
         return json_object_get(member, "price") ? "fenced" : "revoked";
     if (json_object_get(member, "price"))
-        return arena_format(arena, "price %s%s", figure_of(member, "price").text,
-                            json_is_true(json_object_get(member, "draining")) ? ", draining" : "");
+        return arena_format(
+            arena, "price %s%s%s", figure_of(member, "price").text,
+            json_is_number(json_object_get(member, "setup"))
+                ? arena_format(arena, ", setup %s s", figure_of(member, "setup").text)
+                : "",
+            json_is_true(json_object_get(member, "draining")) ? ", draining" : "");
     const json_t *quota = json_object_get(member, "quota");
     return json_object_size(quota)
                ? arena_format(arena, "quota %s", pool_amounts_text(arena, quota))
@@ -163,12 +167,14 @@ static const char *pairing_fault(const struct amendment *amendment)
         return "give --node or --coordinator, not both";
     if (amendment->price && !amendment->node)
         return "--price: say whose, with --node NAME";
+    if (amendment->setup && !amendment->node)
+        return "--setup: say whose, with --node NAME";
     if (amendment->address && !amendment->node && !amendment->coordinator)
         return "--address: say whose, with --node NAME or --coordinator NAME";
     if (amendment->quota && !amendment->tenant)
         return "--quota: say whose, with --tenant NAME";
-    if (amendment->node && !amendment->price && !amendment->address)
-        return "--node: say what changes, with --price or --address";
+    if (amendment->node && !amendment->price && !amendment->address && !amendment->setup)
+        return "--node: say what changes, with --price, --address or --setup";
     if (amendment->coordinator && !amendment->address)
         return "--coordinator: say what changes, with --address";
     return amendment->tenant && !amendment->quota ? "--tenant: say what changes, with --quota"
@@ -202,12 +208,15 @@ static pool_work *choose_work(const struct request *request, struct error *error
 
 static void add_amendment_options(struct command_line *line, struct amendment *amendment)
 {
-    option_text(line, OPTION("node", "NAME", "whose --price or --address changes"),
+    option_text(line, OPTION("node", "NAME", "whose --price, --address or --setup changes"),
                 &amendment->node);
     option_text(line, OPTION("coordinator", "NAME", "whose --address changes"),
                 &amendment->coordinator);
     option_text(line, OPTION("tenant", "NAME", "whose --quota changes"), &amendment->tenant);
     option_text(line, OPTION("price", "AMOUNT", "an hour, while it is in use"), &amendment->price);
+    option_text(line,
+                OPTION("setup", "TIME", "to start its machine, which lists it for power; or none"),
+                &amendment->setup);
     option_text(line, OPTION("address", "HOST:PORT", "where others look for it"),
                 &amendment->address);
     option_list(line, OPTION("quota", "LIST", "like tasks=20,cpu=16,memory=none, or none"),

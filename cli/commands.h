@@ -42,3 +42,4 @@ bool command_complete(struct command_line *line, struct error *error);
 bool command_node(struct command_line *line, struct error *error);
 bool command_agent(struct command_line *line, struct error *error);
 bool command_coordinator(struct command_line *line, struct error *error);
+bool command_power(struct command_line *line, struct error *error);

@@ -75,10 +75,12 @@ static bool undo(struct pool_command *command, struct drainage *drainage, struct
 static bool drain(struct pool_command *command, struct drainage *drainage,
                   const struct request *request, struct error *error)
 {
-    if (!drainage_check(drainage, request->is_forced, error) ||
+    const bool is_off = tidings_receipt(&command->session, drainage->asked.items[0]) == RECEIPT_OFF;
+    if ((!is_off && !drainage_check(drainage, request->is_forced, error)) ||
         !set_draining(command, drainage->asked.items[0], true, error))
         return false;
-    const bool is_empty = drainage_run(drainage, (uint64_t)(request->wait_seconds * 1000), error);
+    const bool is_empty =
+        is_off || drainage_run(drainage, (uint64_t)(request->wait_seconds * 1000), error);
     document_set(command->document, "empty", json_boolean(is_empty));
     drainage_describe(drainage, command->document);
     pool_print(command, print_drain);

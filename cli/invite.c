@@ -7,7 +7,7 @@
 #include "host/fork.h"
 #include "host/token.h"
 
-enum { ROLE_COUNT = WIRE__ROLE__ADMINISTRATOR + 1, WEEK_SECONDS = 7 * 24 * 3600 };
+enum { ROLE_COUNT = WIRE__ROLE__POWER + 1, WEEK_SECONDS = 7 * 24 * 3600 };
 
 struct acceptance {
     const char *source;
@@ -69,9 +69,10 @@ static bool choose_invitee(const char *const *names, const struct acceptance *ac
         }
     }
     if (chosen != 1)
-        return error_set(error, ERROR_INPUT,
-                         "give one of --node, --tenant, --coordinator, --administrator and "
-                         "--accept; see `colloc invite --help`");
+        return error_set(
+            error, ERROR_INPUT,
+            "give one of --node, --tenant, --coordinator, --power, --administrator and "
+            "--accept; see `colloc invite --help`");
     if (invitee->price && !names[WIRE__ROLE__NODE])
         return error_set(error, ERROR_INPUT, "--price: goes with --node");
     if (invitee->quota && !names[WIRE__ROLE__TENANT])
@@ -94,6 +95,8 @@ bool command_invite(struct command_line *line, struct error *error)
                 &invitee.quota);
     option_text(line, OPTION("coordinator", "NAME", "invite an observer"),
                 &names[WIRE__ROLE__COORDINATOR]);
+    option_text(line, OPTION("power", "NAME", "invite the daemon that switches machines"),
+                &names[WIRE__ROLE__POWER]);
     option_text(line, OPTION("administrator", "NAME", "invite another who may sign charters"),
                 &names[WIRE__ROLE__ADMINISTRATOR]);
     option_seconds(line, OPTION("valid-for", "TIME", "how long it may be used (default: 168h)"),

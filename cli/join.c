@@ -36,7 +36,7 @@ bool command_join(struct command_line *line, struct error *error)
                 &joining.folder);
     option_text(line,
                 OPTION("listen", "HOST:PORT",
-                       "where a node or coordinator listens (default: 0.0.0.0:7460, or 7461)"),
+                       "where its daemon listens (default: 0.0.0.0:7460, 7461 or 7462)"),
                 &joining.listen);
     option_text(line,
                 OPTION("advertise", "HOST:PORT",

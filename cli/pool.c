@@ -81,6 +81,7 @@ void pool_print_publication(const json_t *document)
     puts(".");
     print_names(nodes, "behind", "Not yet on: ");
     print_names(nodes, "forked", "On a rival charter: ");
+    print_names(nodes, "off", "Off, and will get it when started: ");
     print_names(nodes, "silent", "Silent, and may not have it: ");
 }
 

@@ -9,7 +9,7 @@
 #include "host/roster.h"
 
 /* Each is its wire_role less one. */
-static const char *const role_names[] = {"tenant", "coordinator", "administrator", NULL};
+static const char *const role_names[] = {"tenant", "coordinator", "administrator", "power", NULL};
 enum { ANY_ROLE = COUNT_OF(role_names) };
 
 struct revocation {

@@ -1,6 +1,7 @@
 /* colloc status */
 #include "cli/commands.h"
 #include "cli/pool.h"
+#include "cli/status_power.h"
 #include "cli/table.h"
 #include "host/census.h"
 #include "host/fork.h"
@@ -58,7 +59,7 @@ static void print_nodes(const json_t *nodes)
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const json_t *node = json_array_get(nodes, i), *tasks = json_object_get(node, "tasks");
         table_cell(&table, "%s", text_of(node, "name"));
-        table_cell(&table, "%s%s", tasks ? text_of(node, "state") : "silent",
+        table_cell(&table, "%s%s", *text_of(node, "state") ? text_of(node, "state") : "silent",
                    json_is_true(json_object_get(node, "unwell")) ? ", cannot write" : "");
         table_cell(&table, "%s", tasks ? pool_holding_text(&table.arena, node) : "-");
         table_cell(&table, "%s", figure_of(node, "price").text);
@@ -120,10 +121,13 @@ static void print_reserve(const json_t *failover)
 static void print_pool(const json_t *document)
 {
     const json_t *nodes = json_object_get(document, "nodes");
-    printf("Pool %s, charter %s: %s tasks on %s of %zu nodes (%s silent), at %s an hour.\n",
+    char off[64] = "";
+    if (json_integer_value(json_object_get(document, "nodes_off")))
+        snprintf(off, sizeof off, ", %s off", figure_of(document, "nodes_off").text);
+    printf("Pool %s, charter %s: %s tasks on %s of %zu nodes (%s silent%s), at %s an hour.\n",
            text_of(document, "pool"), figure_of(document, "charter").text,
            figure_of(document, "tasks").text, figure_of(document, "nodes_used").text,
-           json_array_size(nodes), figure_of(document, "nodes_silent").text,
+           json_array_size(nodes), figure_of(document, "nodes_silent").text, off,
            figure_of(document, "cost").text);
     if (*text_of(document, "equilibrium"))
         printf("Equilibrium: %s. Waiting tasks: %s.\n", text_of(document, "equilibrium"),
@@ -135,8 +139,13 @@ static void print_pool(const json_t *document)
         printf("Tasks that may not move for gain yet: %s.\n",
                figure_of(document, "tasks_staying").text);
     const json_t *failover = json_object_get(document, "failover");
+    const json_t *power = json_object_get(document, "power");
     if (json_integer_value(json_object_get(failover, "failures")))
         print_reserve(failover);
+    else if (json_array_size(json_object_get(failover, "release")) && !json_is_object(power))
+        print_names("Can be released", json_object_get(failover, "release"));
+    if (json_is_object(power))
+        status_print_power(power);
     putchar('\n');
     print_nodes(nodes);
     if (json_integer_value(json_object_get(document, "tasks"))) {

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "core/accrual.h"
+#include "proto/closures.h"
 #include "proto/ledger.h"
 
 /* An answer costs its node a write, so only a young pool is asked often. */
@@ -51,6 +52,23 @@ static void ask(struct accounts *accounts, struct role *role, member_id node)
          .to_unix_ms = unix_ms);
 }
 
+/* A listed node is asked as soon as it is empty, since it may be switched off. */
+static void visit(struct accounts *accounts, struct role *role, const struct surveyed *node)
+{
+    if (!node->sighting || surveyed_is_silent(node))
+        return;
+    struct node_account *account = open_account(accounts, node->id);
+    const wire_closure *closure = closure_of(role, node->id);
+    account->is_off_all_month = closure && closure->unix_ms <= accounts->month_unix_ms;
+    const bool has_emptied = charter_member(role->charter, node->id)->listing &&
+                             snapshot_is_empty(&node->sighting->snapshot) &&
+                             account->asked_version != node->version;
+    if (!closure && (has_emptied || account->due_ms <= role->now_ms)) {
+        account->asked_version = node->version;
+        ask(accounts, role, node->id);
+    }
+}
+
 void accounts_tick(struct accounts *accounts, const struct survey *survey, struct role *role)
 {
     if (!role_is_time(role, accounts->due_ms))
@@ -60,9 +78,7 @@ void accounts_tick(struct accounts *accounts, const struct survey *survey, struc
         accounts->month_unix_ms = start_of_month(role->unix_ms);
     }
     for (const struct surveyed *node = survey->nodes; node < survey->nodes + survey->count; node++)
-        if (node->sighting && !surveyed_is_silent(node) &&
-            open_account(accounts, node->id)->due_ms <= role->now_ms)
-            ask(accounts, role, node->id);
+        visit(accounts, role, node);
     accounts->due_ms = role->now_ms + SWEEP_MS;
     role_wake_at(role, accounts->due_ms);
 }
@@ -138,7 +154,8 @@ size_t accounts_missing(const struct accounts *accounts, const struct survey *su
     size_t count = 0;
     for (size_t i = 0; i < survey->count; i++) {
         const struct node_account *account = find_account(accounts, survey->nodes[i].id);
-        count += !account || !account->has_latest || surveyed_is_silent(&survey->nodes[i]);
+        count += !account || !(account->has_latest || account->is_off_all_month) ||
+                 surveyed_is_silent(&survey->nodes[i]);
     }
     return count;
 }

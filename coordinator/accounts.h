@@ -15,6 +15,8 @@ struct node_account {
     uint64_t request, due_ms, interval_ms;
     bool has_opening, has_latest;
     accrued_list tenants;
+    uint64_t asked_version;
+    bool is_off_all_month;
 };
 
 struct accounts {

@@ -152,7 +152,8 @@ static enum equilibrium equilibrium_of(struct coordinator *coordinator)
     if (!coordinator->confirming || agreed_digest(coordinator) != coordinator->confirming)
         return EQUILIBRIUM_NONE;
     for (size_t i = 0; i < survey->count; i++)
-        if (survey->nodes[i].answered_round != survey->nodes[i].round)
+        if (survey->nodes[i].answered_round != survey->nodes[i].round &&
+            !surveyed_is_off(&survey->nodes[i]))
             return EQUILIBRIUM_NONE;
     VEC_EACH(tenant, &coordinator->tenants)
         if (!statement_of(coordinator, *tenant)->is_exact)
@@ -167,6 +168,7 @@ static void add_up_nodes(const struct survey *survey, wire_pool *pool)
     for (size_t i = 0; i < survey->count; i++) {
         const struct surveyed *node = &survey->nodes[i];
         pool->nodes_silent += surveyed_is_silent(node);
+        pool->nodes_off += surveyed_is_off(node);
         if (!node->sighting)
             continue;
         const size_t task_count = node->sighting->snapshot.residents.count;
@@ -259,6 +261,12 @@ static void tick(struct role *role)
         accounts_tick(&coordinator->accounts, &coordinator->survey, role);
 }
 
+static void whereabouts_changed(struct role *role, member_id member)
+{
+    if (survey_follow_closure(&coordinator_of(role)->survey, role, member))
+        role_wake_at(role, role->now_ms + CHECK_AFTER_MS);
+}
+
 static void shorten_intervals(struct survey *survey)
 {
     for (size_t i = 0; i < survey->count; i++)
@@ -300,6 +308,7 @@ struct role *coordinator_new(const struct role_setup *setup, struct error *error
                                           .receive = receive,
                                           .tick = tick,
                                           .charter_changed = follow_charter,
+                                          .whereabouts_changed = whereabouts_changed,
                                           .free = free_coordinator};
     struct coordinator *coordinator = alloc_zeroed(1, sizeof *coordinator);
     struct role *role = &coordinator->role;

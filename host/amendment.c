@@ -3,6 +3,7 @@
 #include "host/amounts.h"
 #include "host/enrolment.h"
 #include "host/fork.h"
+#include "host/power/listing.h"
 #include "proto/codec.h"
 
 static bool take_office(struct session *session, enum reach reach, const char *purpose,
@@ -85,6 +86,8 @@ static bool change_member(struct session *session, struct draft *draft, wire_rol
         member->address = arena_text(&draft->arena, amendment->address);
         session_station(session, member_id_of(member))->ignores_advert = true;
     }
+    if (amendment->setup && !listing_change(session, draft, member, amendment->setup, error))
+        return false;
     return !amendment->price || price_read(amendment->price, &member->price_micro, error);
 }
 

@@ -19,7 +19,7 @@ bool amendment_sign(struct session *session, struct draft *draft, struct error *
 /* As typed; NULL or zero for what stays. */
 struct amendment {
     const char *node, *tenant, *coordinator;
-    const char *price, *quota, *address, *scales;
+    const char *price, *quota, *address, *scales, *setup;
     uint64_t requests_per_second, evictions_per_second;
     const struct rules *rules;
     const struct policy *policy;

@@ -207,7 +207,9 @@ static void ask_once(struct billing *billing, inquiry_list *open)
         struct ledger_source *source = &billing->sources.items[open->items[i].source];
         const wire_statement *statement = questions[i].answer;
         if (!is_sound(billing, statement, &open->items[i].body)) {
-            source->standing = LEDGER_SILENT;
+            const wire_closure *closure = session_closure(session, source->node);
+            source->standing = closure ? LEDGER_OFF : LEDGER_SILENT;
+            source->closed_unix_ms = closure ? closure->unix_ms : 0;
             continue;
         }
         add_statement(billing, source, statement);

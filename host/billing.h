@@ -9,7 +9,8 @@
 struct ledger_source {
     member_id node;
     const char *name;
-    enum { LEDGER_ASKED, LEDGER_IN_FILE, LEDGER_SILENT, LEDGER_FENCED } standing;
+    enum { LEDGER_ASKED, LEDGER_IN_FILE, LEDGER_SILENT, LEDGER_FENCED, LEDGER_OFF } standing;
+    uint64_t closed_unix_ms; /* if it is off */
     uint64_t until_unix_ms;
     int64_t clock_ahead_ms; /* of ours, if it was asked */
     uint64_t billed_us;

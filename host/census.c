@@ -4,6 +4,7 @@
 #include "core/history.h"
 #include "formats/document.h"
 #include "host/amounts.h"
+#include "host/power/listing.h"
 #include "host/readiness.h"
 #include "host/roster.h"
 #include "proto/spec.h"
@@ -142,7 +143,8 @@ static void describe_failover(struct session *session, const struct question *pr
         const char *cause = staleness(first, first ? probes[n].answer : NULL);
         if (!cause)
             readiness_add(&readiness, asked[n], first);
-        else if (!stale && (first || !member->draining))
+        else if (!stale &&
+                 (first || !(member->draining || session_closure(session, member_id_of(member)))))
             stale = arena_format(&session->arena, "%s %s", member->name, cause);
     }
     document_set(document, "failover", readiness_document(&readiness, stale));
@@ -157,7 +159,7 @@ static void describe_failover(struct session *session, const struct question *pr
 static void describe_nodes(struct session *session, json_t *document)
 {
     const struct charter *charter = session->charter;
-    size_t probe_count, next = 0, used = 0, silent = 0, tasks = 0, staying = 0;
+    size_t probe_count, next = 0, used = 0, silent = 0, off = 0, tasks = 0, staying = 0;
     int128 cost_micro = 0;
     const struct question *probes = probe_all(session, &probe_count);
     json_t *nodes = json_array();
@@ -169,8 +171,13 @@ static void describe_nodes(struct session *session, json_t *document)
         const wire_snapshot *snapshot = was_probed ? probes[next++].answer : NULL;
         json_t *node = roster_member(session, member);
         const bool is_seen = snapshot && is_sound(snapshot, charter);
-        document_set(node, "silent", json_boolean(!is_seen));
-        silent += !is_seen;
+        const bool is_off = !is_seen && session_closure(session, member_id_of(member));
+        document_set(node, "silent", json_boolean(!is_seen && !is_off));
+        document_set(node, "off", json_boolean(is_off));
+        silent += !is_seen && !is_off;
+        off += is_off;
+        if (is_off)
+            document_set(node, "state", json_string(node_state_name(NODE_OFF)));
         if (is_seen) {
             describe_node(charter, snapshot, node);
             tasks += snapshot->n_residents;
@@ -185,6 +192,7 @@ static void describe_nodes(struct session *session, json_t *document)
     document_set(document, "tasks_staying", document_count(staying));
     document_set(document, "nodes_used", document_count(used));
     document_set(document, "nodes_silent", document_count(silent));
+    document_set(document, "nodes_off", document_count(off));
     document_set(document, "cost", document_money(cost_micro));
     document_set(document, "nodes", nodes);
     describe_failover(session, probes, probe_count, document);
@@ -210,6 +218,7 @@ void census_describe(struct session *session, json_t *document)
     document_set(document, "charter", document_count(session->charter->terms->number));
     describe_equilibrium(session, document);
     describe_nodes(session, document);
+    document_set(document, "power", listing_describe_power(session));
 }
 
 json_t *census_counters_of(const wire_member *member, const wire_counters *counters)
@@ -235,7 +244,8 @@ static void add_counters(const struct session *session, const struct question *a
 
 void census_describe_counters(struct session *session, json_t *document)
 {
-    static const wire_role listeners[] = {WIRE__ROLE__NODE, WIRE__ROLE__COORDINATOR};
+    static const wire_role listeners[] = {WIRE__ROLE__NODE, WIRE__ROLE__COORDINATOR,
+                                          WIRE__ROLE__POWER};
     const struct question question = QUESTION(WIRE(ask_counters), counters);
     json_t *all = json_array();
     if (session->config.role == WIRE__ROLE__ADMINISTRATOR) {

@@ -18,6 +18,7 @@ struct config config_default(wire_role role)
 {
     struct config config = {.role = role,
                             .journal_limit = DEFAULT_JOURNAL_LIMIT,
+                            .power.terms = power_config_default(),
                             .driver = driver_config_default(),
                             .agent.lost_after_ms = DEFAULT_LOST_AFTER_MS};
     solver_named("dp", &config.agent.solver);

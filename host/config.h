@@ -3,6 +3,7 @@
 
 #include "agent/agent.h"
 #include "host/http/settings.h"
+#include "host/power/settings.h"
 #include "host/workload/settings.h"
 #include "resource/node.h"
 
@@ -29,6 +30,7 @@ struct config {
     struct driver_config driver;
 
     struct agent_config agent;
+    struct power_settings power;
     struct arena arena;
 };
 

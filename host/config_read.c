@@ -9,7 +9,7 @@
 enum {
     NODES = 1 << WIRE__ROLE__NODE,
     AGENTS = 1 << WIRE__ROLE__TENANT,
-    LISTENERS = NODES | 1 << WIRE__ROLE__COORDINATOR,
+    LISTENERS = NODES | 1 << WIRE__ROLE__COORDINATOR | 1 << WIRE__ROLE__POWER,
     DAEMONS = LISTENERS | AGENTS,
     EVERYONE = DAEMONS | 1 << WIRE__ROLE__ADMINISTRATOR,
 };
@@ -21,6 +21,7 @@ struct reader {
     bool has_role;
     unsigned key_lines[MAX_KEYS]; /* beside `keys`; zero until it is seen */
     unsigned driver_key_lines[MAX_DRIVER_KEYS];
+    unsigned power_key_lines[MAX_KEYS];
     uint64_t degree, max_depth; /* kept apart, as they may come before the solver */
 };
 
@@ -213,6 +214,17 @@ static bool read_driver_setting(struct reader *reader, size_t key, const struct 
                 error);
 }
 
+static bool read_power_setting(struct reader *reader, size_t key, const struct ini_entry *entry,
+                               struct error *error)
+{
+    struct config *config = reader->config;
+    const char *name = power_key_at(key), *value = ini_text(&config->arena, entry->value, error);
+    return value && note_line(&reader->power_key_lines[key], name, entry, error) &&
+           heed(name, value,
+                power_settings_set(&config->power, key, value, config->path, &config->arena),
+                error);
+}
+
 static bool read_role_entry(struct reader *reader, const struct ini_entry *entry,
                             struct error *error)
 {
@@ -229,6 +241,11 @@ static bool read_role_entry(struct reader *reader, const struct ini_entry *entry
         if (strcasecmp(entry->key, driver_key_at(key)) == 0)
             return read_driver_setting(reader, key, entry, error);
         known = arena_format(&config->arena, "%s, %s", known, driver_key_at(key));
+    }
+    for (size_t key = 0; config->role == WIRE__ROLE__POWER && power_key_at(key); key++) {
+        if (strcasecmp(entry->key, power_key_at(key)) == 0)
+            return read_power_setting(reader, key, entry, error);
+        known = arena_format(&config->arena, "%s, %s", known, power_key_at(key));
     }
     return error_set(error, ERROR_INPUT, "%s is not a key of [%s]; its keys are %s",
                      text_quoted(entry->key).text, config_section(config->role), known);
@@ -273,22 +290,23 @@ static bool read_entry(void *context, const struct ini_entry *entry, struct erro
         config->role = role;
         return read_role_entry(reader, entry, error);
     }
-    return error_set(error, ERROR_INPUT,
-                     "%s is in %s%s; put it under [node], [capacity], [agent], [coordinator] or "
-                     "[administrator]",
-                     text_quoted(entry->key).text,
-                     *entry->section ? "the unknown section " : "no section",
-                     *entry->section ? text_quoted(entry->section).text : "");
+    return error_set(
+        error, ERROR_INPUT,
+        "%s is in %s%s; put it under [node], [capacity], [agent], [coordinator], [power] or "
+        "[administrator]",
+        text_quoted(entry->key).text, *entry->section ? "the unknown section " : "no section",
+        *entry->section ? text_quoted(entry->section).text : "");
 }
 
 static bool check_whole(const struct reader *reader, struct error *error)
 {
     const struct config *config = reader->config;
     if (!reader->has_role)
-        return error_set(error, ERROR_INPUT,
-                         "%s: needs one of [node], [agent], [coordinator] and [administrator], "
-                         "with a key and a database",
-                         config->path);
+        return error_set(
+            error, ERROR_INPUT,
+            "%s: needs one of [node], [agent], [coordinator], [power] and [administrator], "
+            "with a key and a database",
+            config->path);
     if (!config->key_path || !config->database_path)
         return error_set(error, ERROR_INPUT, "%s: [%s] needs `%s = FILE`", config->path,
                          config_section(config->role), config->key_path ? "database" : "key");

@@ -64,6 +64,8 @@ char *config_text(const struct config *config)
         write_node(out, &arena, config);
     if (config->role == WIRE__ROLE__TENANT)
         write_agent(out, &config->agent);
+    if (config->role == WIRE__ROLE__POWER)
+        power_settings_write_hints(out);
     fclose(out);
     arena_free(&arena);
     return alloc_require(text);

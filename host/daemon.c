@@ -24,6 +24,7 @@ struct daemon {
     struct transport *transport;
     struct monitor *monitor;
     struct workloads *workloads;
+    struct switchboard *switchboard;
     int signal_fd;
 };
 
@@ -36,6 +37,7 @@ static struct role *make_role(const struct role_setup *setup, const void *contex
     switch (config->role) {
     case WIRE__ROLE__NODE: role = node_new(setup, &daemon->node, error); break;
     case WIRE__ROLE__TENANT: role = agent_new(setup, &config->agent, error); break;
+    case WIRE__ROLE__POWER: role = power_new(setup, &config->power.terms, error); break;
     default: role = coordinator_new(setup, error); break;
     }
     if (!role)
@@ -85,6 +87,15 @@ static bool open_workloads(struct daemon *daemon, struct error *error)
     if (config->driver.kind == DRIVER_EXEC && config->driver.isolation == ISOLATION_NONE)
         log_line("isolation is off: tenants' commands have all the rights of this daemon");
     return transport_stir_on(daemon->transport, workloads_fd(daemon->workloads), error);
+}
+
+static bool open_switchboard(struct daemon *daemon, struct error *error)
+{
+    const struct config *config = &daemon->member.config;
+    if (config->role != WIRE__ROLE__POWER || config->power.terms.is_dry_run)
+        return true;
+    daemon->switchboard = switchboard_new(config, error);
+    return daemon->switchboard != NULL;
 }
 
 static bool open_transport(struct daemon *daemon, int inherited_fd, struct error *error)
@@ -141,6 +152,7 @@ static bool serve(struct daemon *daemon, struct error *error)
                                      .database_path = member->config.database_path,
                                      .transport = daemon->transport,
                                      .workloads = daemon->workloads,
+                                     .switchboard = daemon->switchboard,
                                      .monitor = daemon->monitor};
     if (!loop_run(&setup, error))
         return false;
@@ -166,11 +178,12 @@ bool daemon_run(const char *config_path, wire_role role, const char *http_addres
     const bool done = address_inherit(&inherited_fd, error) && catch_signals(&daemon, error) &&
                       open_member(&daemon, config_path, role, error) &&
                       open_transport(&daemon, inherited_fd, error) &&
-                      open_workloads(&daemon, error) &&
+                      open_workloads(&daemon, error) && open_switchboard(&daemon, error) &&
                       open_monitor(&daemon, http_address, error) && serve(&daemon, error);
     monitor_destroy(&daemon.monitor);
     transport_destroy(&daemon.transport);
     workloads_destroy(&daemon.workloads);
+    switchboard_destroy(&daemon.switchboard);
     member_close(&daemon.member);
     if (daemon.signal_fd >= 0)
         close(daemon.signal_fd);

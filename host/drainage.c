@@ -7,6 +7,7 @@
 #include "formats/document.h"
 #include "host/obstacle.h"
 #include "host/readiness.h"
+#include "host/tidings.h"
 #include "proto/drain.h"
 #include "proto/envelope.h"
 
@@ -117,6 +118,9 @@ static struct drain plan(struct drainage *drainage, bool needs_one_charter)
             vec_push(&drain.excerpt.nodes,
                      (struct excerpt_node){drainage->asked.items[n], looks[n].sighting});
     drain.missing_count = drainage->session->charter->nodes.count - drain.excerpt.nodes.count;
+    VEC_EACH(node, &drainage->session->charter->nodes)
+        drain.missing_count -=
+            drain.missing_count && tidings_receipt(drainage->session, *node) == RECEIPT_OFF;
     excerpt_open(&drain.excerpt, 0);
 
     for (size_t i = 0; i < PLANS_COMPARED; i++) {

@@ -25,6 +25,8 @@ bool held_take(struct held *held, const struct effects *effects)
     VEC_EACH(order, &effects->workloads)
         vec_push(&held->effects.workloads,
                  (struct workload_order){order->kind, codec_copy(arena, &order->copy->base)});
+    VEC_EACH(order, &effects->switches)
+        vec_push(&held->effects.switches, *order);
     VEC_EACH(note, &effects->notes)
         vec_push(&held->effects.notes, arena_text(arena, *note));
     return true;
@@ -32,7 +34,7 @@ bool held_take(struct held *held, const struct effects *effects)
 
 void held_clear(struct held *held)
 {
-    held->write.count = 0;
+    held->write.count = held->effects.switches.count = 0;
     held->effects.sends.count = held->effects.workloads.count = held->effects.notes.count = 0;
     arena_reset(&held->arena);
 }
@@ -42,6 +44,7 @@ void held_free(struct held *held)
     vec_free(&held->write);
     vec_free(&held->effects.sends);
     vec_free(&held->effects.workloads);
+    vec_free(&held->effects.switches);
     vec_free(&held->effects.notes);
     arena_free(&held->arena);
 }

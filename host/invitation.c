@@ -107,11 +107,6 @@ static bool check_unused(const struct charter *charter, const wire_offer *offer,
     return check_vacancy(charter, offer->role, offer->name, error);
 }
 
-static bool listens(wire_role role)
-{
-    return role == WIRE__ROLE__NODE || role == WIRE__ROLE__COORDINATOR;
-}
-
 /* Most often it is a default that two members on one machine share. */
 static bool check_address_is_free(struct session *session, const char *address, struct error *error)
 {
@@ -141,8 +136,9 @@ bool enrolment_accept(struct session *session, const wire_signed *sealed, json_t
     const wire_offer *offer = offer_open(&session->arena, reply->offer, session->charter, error);
     if (!offer || !check_unused(session->charter, offer, id, error))
         return false;
-    if (listens(offer->role) && !(enrolment_check_address("the reply", reply->address, error) &&
-                                  check_address_is_free(session, reply->address, error)))
+    if (member_role_listens(offer->role) &&
+        !(enrolment_check_address("the reply", reply->address, error) &&
+          check_address_is_free(session, reply->address, error)))
         return false;
 
     struct draft draft = draft_amend(session->charter);
@@ -151,13 +147,13 @@ bool enrolment_accept(struct session *session, const wire_signed *sealed, json_t
     member->invitation = offer->invitation;
     member->price_micro = offer->price_micro;
     member->quota = offer->quota;
-    if (listens(offer->role))
+    if (member_role_listens(offer->role))
         member->address = reply->address;
     if (!amendment_sign(session, &draft, error))
         return false;
 
     document_set(document, "member", roster_member(session, charter_member(session->charter, id)));
-    if (listens(offer->role) && !tidings_hand_to(session, id))
+    if (member_role_listens(offer->role) && !tidings_hand_to(session, id))
         SESSION_NOTE(session,
                      "%s does not answer at %s; start it, and then run `colloc charter --publish`",
                      text_quoted(offer->name).text, reply->address);

@@ -32,6 +32,8 @@ static void carry_out(struct loop *loop, const struct effects *effects)
         transport_send(loop->setup.transport, send, role_address_of(loop->role, send->to.id));
     VEC_EACH(order, &effects->workloads)
         workloads_order(loop->setup.workloads, order, role_charter(loop->role));
+    VEC_EACH(order, &effects->switches)
+        switchboard_order(loop->setup.switchboard, order, loop->role);
     VEC_EACH(note, &effects->notes)
         log_line("%s", *note);
 }
@@ -152,7 +154,7 @@ static bool commit(struct loop *loop, struct error *error)
     return true;
 }
 
-static void hear_workload(void *loop, struct event event)
+static void hear_driver(void *loop, struct event event)
 {
     step(loop, event);
 }
@@ -167,7 +169,9 @@ static void run_batch(struct loop *loop)
     if (clock_now_ms() >= loop->tick_due_ms)
         step(loop, (struct event){EVENT_TICK});
     if (loop->setup.workloads)
-        workloads_tend(loop->setup.workloads, hear_workload, loop);
+        workloads_tend(loop->setup.workloads, hear_driver, loop);
+    if (loop->setup.switchboard)
+        switchboard_tend(loop->setup.switchboard, hear_driver, loop);
 }
 
 static uint64_t idle_ms(const struct loop *loop)
@@ -176,6 +180,8 @@ static uint64_t idle_ms(const struct loop *loop)
     uint64_t due_ms = loop->tick_due_ms;
     if (loop->setup.workloads)
         due_ms = MIN(due_ms, workloads_due_ms(loop->setup.workloads));
+    if (loop->setup.switchboard)
+        due_ms = MIN(due_ms, switchboard_due_ms(loop->setup.switchboard));
     return loop->held.write.count || now_ms >= due_ms ? 0 : due_ms - now_ms;
 }
 

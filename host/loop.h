@@ -5,11 +5,12 @@
 #pragma once
 
 #include "host/monitor.h"
+#include "host/power/switchboard.h"
 #include "host/store.h"
 #include "host/transport.h"
 #include "host/workload/workloads.h"
 
-/* node_new, agent_new or coordinator_new, with the rest of its arguments in `context`. */
+/* node_new or another role's, with the rest of its arguments in `context`. */
 typedef struct role *role_maker(const struct role_setup *setup, const void *context,
                                 struct error *error);
 
@@ -21,8 +22,9 @@ struct loop_setup {
     struct store *store;
     const char *database_path; /* to keep a bulletin beside, or NULL */
     struct transport *transport;
-    struct workloads *workloads; /* a node's; else NULL */
-    struct monitor *monitor;     /* or NULL */
+    struct workloads *workloads;     /* a node's; else NULL */
+    struct switchboard *switchboard; /* power's, unless on a dry run; else NULL */
+    struct monitor *monitor;         /* or NULL */
 };
 
 /* Runs until a descriptor given to transport_wake_on is readable. False if the role cannot be made

@@ -128,9 +128,11 @@ static bool choose_addresses(struct config *config, const struct joining *joinin
     config->listen = joining->listen;
     config->advertise = joining->advertise;
     if (!config->listen && !config->advertise)
-        config->listen = arena_format(&config->arena, "0.0.0.0:%d",
-                                      config->role == WIRE__ROLE__NODE ? DEFAULT_NODE_PORT
-                                                                       : DEFAULT_COORDINATOR_PORT);
+        config->listen =
+            arena_format(&config->arena, "0.0.0.0:%d",
+                         config->role == WIRE__ROLE__NODE    ? DEFAULT_NODE_PORT
+                         : config->role == WIRE__ROLE__POWER ? DEFAULT_POWER_PORT
+                                                             : DEFAULT_COORDINATOR_PORT);
     if (config->listen && !check_syntax("--listen", config->listen, error))
         return false;
     if (config->listen && !config->advertise && is_wildcard(config->listen)) {
@@ -203,7 +205,7 @@ static bool configure(struct newcomer *newcomer, const struct joining *joining, 
         return choose_addresses(config, joining, error) &&
                choose_capacity(newcomer, joining->capacity, document, error) &&
                choose_labels(config, joining->labels, error);
-    const bool listens = config->role == WIRE__ROLE__COORDINATOR;
+    const bool listens = member_role_listens(config->role);
     const char *misplaced = joining->capacity                ? "--capacity"
                             : joining->labels                ? "--labels"
                             : !listens && joining->listen    ? "--listen"

@@ -2,6 +2,7 @@
 
 #include "agent/gauges.h"
 #include "host/http/metrics.h"
+#include "power/power.h"
 #include "resource/gauges.h"
 
 #define REFUSAL_PREFIX "refused_"
@@ -79,6 +80,29 @@ static void write_agent(FILE *out, const struct role *role)
                  (double)agent.silent_nodes);
 }
 
+static void write_power(FILE *out, struct role *role)
+{
+    struct arena arena = {0};
+    const wire_power_status *power = power_status(role, &arena);
+    size_t failing = 0;
+    for (size_t i = 0; i < power->n_machines; i++)
+        failing += power->machines[i]->failures > 0;
+    metric_heading(out, "colloc_power_machines", "Listed machines.");
+    for (size_t s = 0; power_state_name_at(s); s++) {
+        size_t count = 0;
+        for (size_t i = 0; i < power->n_machines; i++)
+            count += strcmp(power->machines[i]->state, power_state_name_at(s)) == 0;
+        metric_sample(out, "colloc_power_machines", "state", power_state_name_at(s), (double)count);
+    }
+    metric_write(out, "colloc_power_failing_machines", "Those whose last start or release failed.",
+                 (double)failing);
+    metric_write(out, "colloc_power_waiting_tasks", "Tasks that agents say are waiting.",
+                 (double)power->waiting);
+    metric_write(out, "colloc_power_held_back_tasks", "Those for which no machine can be started.",
+                 (double)power->held_back);
+    arena_free(&arena);
+}
+
 char *role_metrics_text(struct role *role, wire_role kind)
 {
     char *text = NULL;
@@ -90,6 +114,8 @@ char *role_metrics_text(struct role *role, wire_role kind)
         write_node(out, role);
     if (kind == WIRE__ROLE__TENANT)
         write_agent(out, role);
+    if (kind == WIRE__ROLE__POWER)
+        write_power(out, role);
     write_counters(out, role_counters(role));
     fclose(out);
     return alloc_require(text);

@@ -22,7 +22,7 @@ static void describe_station(struct session *session, member_id id, json_t *entr
 {
     document_set(entry, "address", json_string(session_address_of(session, id)));
     const enum receipt receipt = tidings_receipt(session, id);
-    if (receipt == RECEIPT_UNASKED)
+    if (receipt == RECEIPT_UNASKED || receipt == RECEIPT_OFF)
         return;
     document_set(entry, "silent", json_boolean(receipt == RECEIPT_SILENT));
     if (receipt == RECEIPT_SILENT)
@@ -41,6 +41,11 @@ json_t *roster_member(struct session *session, const wire_member *member)
     if (member->role == WIRE__ROLE__NODE) {
         document_set(entry, "price", document_money(member->price_micro));
         document_set(entry, "draining", json_boolean(member->draining));
+        document_set(entry, "setup",
+                     member->listing ? document_money((int128)member->listing->setup_ms * 1000)
+                                     : json_null());
+        document_set(entry, "off",
+                     json_boolean(session_closure(session, member_id_of(member)) != NULL));
     }
     if (member->role == WIRE__ROLE__TENANT)
         document_set(entry, "quota", quota_document(session->charter->terms, member->quota));

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "host/bulletin.h"
 #include "host/key_file.h"
+#include "proto/closures.h"
 
 /* The handshakes of a large pool take turns on one thread. */
 enum { PATIENCE_PER_MEMBER_MS = 5 };
@@ -145,7 +146,7 @@ bool session_take_adverts(struct session *session, const wire_news *news, struct
     for (size_t i = 0; i < news->n_adverts; i++) {
         member_id member;
         if (adverts_offer(&session->adverts, session->charter, news->adverts[i], &member) ==
-            ADVERT_NEW_ADDRESS)
+            ADVERT_NEW_WHEREABOUTS)
             records_put_bytes(&write, RECORD_ADVERT, member, news->adverts[i]);
     }
     return save(session, &write, error);
@@ -171,7 +172,8 @@ wire_news *session_news(struct session *session)
         WIRE(news, .charter = session->charter->bytes,
              .adverts = arena_alloc(&session->arena, adverts->all.count, sizeof(byte_span)));
     VEC_EACH(advert, &adverts->all)
-        if (*advert->body->address && charter_active(session->charter, advert->member))
+        if ((*advert->body->address || advert->body->closure) &&
+            charter_active(session->charter, advert->member))
             news->adverts[news->n_adverts++] = advert->bytes;
     return arena_copy(&session->arena, news, sizeof *news);
 }
@@ -215,6 +217,14 @@ struct station *session_station(struct session *session, member_id member)
         return session->stations.items[position];
     id_index_put(&session->station_positions, member, (uint32_t)session->stations.count);
     return vec_push(&session->stations, arena_alloc(&session->arena, 1, sizeof(struct station)));
+}
+
+const wire_closure *session_closure(const struct session *session, member_id node)
+{
+    const struct advert *advert = adverts_of(&session->adverts, node);
+    const wire_closure *closure =
+        advert && charter_active(session->charter, node) ? advert->body->closure : NULL;
+    return closure && closure_is_under(closure, session->charter) ? closure : NULL;
 }
 
 const char *session_address_of(struct session *session, member_id member)

@@ -62,7 +62,8 @@ bool session_take_adverts(struct session *session, const wire_news *news, struct
 /* Takes a newer charter from the bulletin, if there is one. */
 void session_reread(struct session *session);
 
-/* The charter, and the adverts of those who have moved: all that it takes to find the pool. */
+/* The charter, and the adverts of those who have moved or closed: all that it takes to find the
+ * pool. */
 wire_news *session_news(struct session *session);
 
 /* Takes such news into the member's database. Its daemon must be stopped. */
@@ -70,6 +71,9 @@ bool session_import(struct session *session, const wire_news *news, struct error
 
 const char *session_address_of(struct session *session, member_id member);
 struct station *session_station(struct session *session, member_id member);
+
+/* NULL unless the node has said that it is closed, and so is off or may be at any moment. */
+const wire_closure *session_closure(const struct session *session, member_id node);
 
 /* How long to wait for that many members, asked at once. */
 uint64_t session_patience_ms(const struct session *session, size_t count);

@@ -18,6 +18,8 @@ static bool is_rival(const struct session *session, uint64_t digest)
 enum receipt tidings_receipt(struct session *session, member_id member)
 {
     const struct station *station = session_station(session, member);
+    if (!station->has_answered && session_closure(session, member))
+        return RECEIPT_OFF;
     if (!station->has_answered)
         return station->asked_at &&
                        strcmp(station->asked_at, session_address_of(session, member)) == 0
@@ -35,7 +37,7 @@ static member_list stations_with(struct session *session, enum receipt receipt, 
     for (size_t i = 0; i < terms->n_members; i++) {
         const wire_member *member = terms->members[i];
         const bool is_wanted = member->role == WIRE__ROLE__NODE ||
-                               (member->role == WIRE__ROLE__COORDINATOR && reach == REACH_ALL);
+                               (member_role_listens(member->role) && reach == REACH_ALL);
         if (is_wanted && !member->removed &&
             tidings_receipt(session, member_id_of(member)) == receipt)
             vec_push(&found, member_id_of(member));
@@ -91,9 +93,10 @@ static bool ask_for_news(struct session *session, const member_id *members, size
     return true;
 }
 
-static bool sample(struct session *session, enum reach reach, size_t *answered, struct error *error)
+static bool sample(struct session *session, enum receipt receipt, enum reach reach,
+                   size_t *answered, struct error *error)
 {
-    member_list members = stations_with(session, RECEIPT_UNASKED, reach);
+    member_list members = stations_with(session, receipt, reach);
     const bool done = ask_for_news(session, members.items, members.count, false, answered, error);
     vec_free(&members);
     return done;
@@ -128,8 +131,10 @@ bool tidings_fetch(struct session *session, enum reach reach, struct error *erro
 {
     id_index_put(&session->examined_digests, session->charter->digest, 0);
     size_t answered = 0;
-    if (!sample(session, REACH_FEW, &answered, error) ||
-        (!answered && !sample(session, REACH_ALL, &answered, error)))
+    /* What we last heard of closures may be long out of date. */
+    if (!sample(session, RECEIPT_UNASKED, REACH_FEW, &answered, error) ||
+        (!answered && !sample(session, RECEIPT_UNASKED, REACH_ALL, &answered, error)) ||
+        (!answered && !sample(session, RECEIPT_OFF, REACH_ALL, &answered, error)))
         return false;
     do {
         if (!examine_other_charters(session, error))
@@ -203,6 +208,7 @@ void tidings_describe(struct session *session, json_t *document)
     document_set(nodes, "count", document_count(charter->nodes.count));
     document_set(nodes, "holding", document_count(json_array_size(names[RECEIPT_HELD])));
     document_set(nodes, "unasked", document_count(json_array_size(names[RECEIPT_UNASKED])));
+    document_set(nodes, "off", names[RECEIPT_OFF]);
     document_set(nodes, "behind", names[RECEIPT_BEHIND]);
     document_set(nodes, "forked", names[RECEIPT_FORKED]);
     document_set(nodes, "silent", names[RECEIPT_SILENT]);

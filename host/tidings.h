@@ -5,7 +5,8 @@
 
 #include "host/session.h"
 
-/* A few nodes at random, which is enough as they gossip; or every node and coordinator. */
+/* A few nodes at random, which is enough as they gossip; or every member that listens. Nodes
+ * that are off are not waited for. */
 enum reach { REACH_FEW, REACH_ALL };
 
 /* Adopts what is newer, and keeps what conflicts among the rivals. Silence is no failure. */
@@ -20,7 +21,14 @@ bool tidings_hand_to(struct session *session, member_id member);
 bool tidings_publish(struct session *session, enum reach reach, struct error *error);
 
 /* Where a member stands against the session's charter. */
-enum receipt { RECEIPT_UNASKED, RECEIPT_SILENT, RECEIPT_BEHIND, RECEIPT_FORKED, RECEIPT_HELD };
+enum receipt {
+    RECEIPT_UNASKED,
+    RECEIPT_OFF,
+    RECEIPT_SILENT,
+    RECEIPT_BEHIND,
+    RECEIPT_FORKED,
+    RECEIPT_HELD
+};
 enum receipt tidings_receipt(struct session *session, member_id member);
 
 /* Adds `charter`, and `nodes`: their count, how many hold it, and the names of those that do not.

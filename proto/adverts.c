@@ -29,7 +29,7 @@ static bool body_is_valid(const wire_advert *body, const struct charter *charter
 static bool may_advertise(const wire_member *member, const wire_advert *body)
 {
     return member->role == WIRE__ROLE__NODE ||
-           (member->role == WIRE__ROLE__COORDINATOR && body->n_usage == 0);
+           (member_role_listens(member->role) && body->n_usage == 0 && !body->closure);
 }
 
 /* The signature is checked last, as most adverts arrive more than once. */
@@ -51,9 +51,10 @@ static enum advert_news examine(const struct adverts *adverts, const struct char
     if (!may_advertise(member, advert->body) || !bytes_equal(member->key, sealed->signer) ||
         !signed_open(&advert->arena, sealed, &wire__advert__descriptor))
         return ADVERT_FORGED;
-    return strcmp(advert->body->address, known ? known->body->address : "") == 0
+    return strcmp(advert->body->address, known ? known->body->address : "") == 0 &&
+                   advert_closing(advert) == advert_closing(known)
                ? ADVERT_NEW
-               : ADVERT_NEW_ADDRESS;
+               : ADVERT_NEW_WHEREABOUTS;
 }
 
 static void keep(struct adverts *adverts, struct advert advert)
@@ -79,7 +80,7 @@ enum advert_news adverts_offer(struct adverts *adverts, const struct charter *ch
     advert.bytes = bytes_copy(&advert.arena, bytes);
     const enum advert_news news = examine(adverts, charter, &advert);
     *member = advert.member;
-    if (news == ADVERT_NEW || news == ADVERT_NEW_ADDRESS)
+    if (news == ADVERT_NEW || news == ADVERT_NEW_WHEREABOUTS)
         keep(adverts, advert);
     else
         arena_free(&advert.arena);

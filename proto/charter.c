@@ -7,6 +7,7 @@
 #include "core/reserve.h"
 #include "proto/codec.h"
 #include "proto/gentleness.h"
+#include "proto/spec.h"
 
 /* It must fit into a message, with room for adverts. */
 enum { MAX_CHARTER_BYTES = MAX_MESSAGE_BYTES / 4 * 3 };
@@ -23,7 +24,8 @@ const char *member_role_name(wire_role role)
     static const char *const names[] = {[WIRE__ROLE__NODE] = "node",
                                         [WIRE__ROLE__TENANT] = "tenant",
                                         [WIRE__ROLE__COORDINATOR] = "coordinator",
-                                        [WIRE__ROLE__ADMINISTRATOR] = "administrator"};
+                                        [WIRE__ROLE__ADMINISTRATOR] = "administrator",
+                                        [WIRE__ROLE__POWER] = "power"};
     return (size_t)role < COUNT_OF(names) ? names[role] : NULL;
 }
 
@@ -141,6 +143,15 @@ static bool read_resources(struct charter *charter, struct error *error)
     return true;
 }
 
+static bool listing_is_valid(const wire_listing *listing, size_t resource_count)
+{
+    for (size_t r = 0; r < listing->n_capacity_milli; r++)
+        if (!quantity_is_valid(listing->capacity_milli[r]))
+            return false;
+    return listing->n_capacity_milli == resource_count && listing->n_labels <= MAX_NODE_LABELS &&
+           listing->setup_ms > 0 && listing->setup_ms <= MAX_SETUP_MS;
+}
+
 static const char *member_fault(const wire_member *member, size_t resource_count)
 {
     if (member->key.len != KEY_BYTES || member->link_key.len != KEY_BYTES || !member_id_of(member))
@@ -149,9 +160,11 @@ static const char *member_fault(const wire_member *member, size_t resource_count
         return "has an unknown role";
     if (!text_is_name(member->name))
         return "needs a name of 1 to 253 bytes, with no control characters";
-    const bool listens =
-        member->role == WIRE__ROLE__NODE || member->role == WIRE__ROLE__COORDINATOR;
-    if ((listens || *member->address) && !address_is_valid(member->address))
+    if (member->listing &&
+        (member->role != WIRE__ROLE__NODE || !listing_is_valid(member->listing, resource_count)))
+        return "is listed for power with a setup time, capacity or labels out of range";
+    if ((member_role_listens(member->role) || *member->address) &&
+        !address_is_valid(member->address))
         return "needs an address like host:7460";
     if (!money_is_valid(member->price_micro))
         return "has a price out of range";
@@ -182,6 +195,8 @@ static const char *enrol(struct charter *charter, uint32_t position, struct name
     name_index_add(&names[member->role], member->name);
     if (member->role == WIRE__ROLE__NODE)
         vec_push(&charter->nodes, id);
+    if (member->role == WIRE__ROLE__POWER)
+        charter->power = id;
     return NULL;
 }
 
@@ -190,9 +205,23 @@ static int rising_ids(const void *first, const void *second)
     return COMPARE(*(const member_id *)first, *(const member_id *)second);
 }
 
+/* Power keeps the warden on, so one that is on anyway goes first. */
+static member_id choose_warden(const struct charter *charter)
+{
+    member_id first_listed = 0;
+    VEC_EACH(id, &charter->nodes) {
+        const wire_member *node = charter_member(charter, *id);
+        if (!node->draining && !node->listing)
+            return *id;
+        if (!node->draining && !first_listed)
+            first_listed = *id;
+    }
+    return first_listed;
+}
+
 static bool read_roster(struct charter *charter, struct error *error)
 {
-    struct name_index names[WIRE__ROLE__ADMINISTRATOR + 1] = {0};
+    struct name_index names[WIRE__ROLE__POWER + 1] = {0};
     const char *fault = NULL;
     for (uint32_t i = 0; i < charter->terms->n_members && !fault; i++)
         if ((fault = enrol(charter, i, names)))
@@ -202,10 +231,7 @@ static bool read_roster(struct charter *charter, struct error *error)
         name_index_free(&names[role]);
     if (charter->nodes.count)
         qsort(charter->nodes.items, charter->nodes.count, sizeof(member_id), rising_ids);
-    for (size_t i = 0; charter->terms->failures && !charter->warden && i < charter->nodes.count;
-         i++)
-        if (!charter_member(charter, charter->nodes.items[i])->draining)
-            charter->warden = charter->nodes.items[i];
+    charter->warden = charter->terms->failures ? choose_warden(charter) : 0;
     return !fault;
 }
 

@@ -7,7 +7,7 @@
 #include "core/rules.h"
 #include "proto/keys.h"
 
-enum { CHARTER_FORMAT = 1 };
+enum { CHARTER_FORMAT = 1, MAX_SETUP_MS = 24 * 3600 * 1000 };
 
 /* A charter that has been checked. Read it; never change it. */
 struct charter {
@@ -20,7 +20,10 @@ struct charter {
     struct scales scales;
     VEC(member_id) nodes; /* those not fenced, in rising order */
     size_t fenced_count;
-    member_id warden; /* the first node that is not drained; zero if no reserve is kept */
+    /* The first node that is not drained, and not listed if there is such a one; zero if no reserve
+     * is kept. */
+    member_id warden;
+    member_id power; /* the last that was accepted; zero if there is none */
     struct id_index positions;
     struct arena arena;
 };
@@ -49,6 +52,11 @@ static inline bool charter_wants_advice(const struct charter *charter)
 
 member_id member_id_of(const wire_member *member);
 const char *member_role_name(wire_role role);
+
+static inline bool member_role_listens(wire_role role)
+{
+    return role == WIRE__ROLE__NODE || role == WIRE__ROLE__COORDINATOR || role == WIRE__ROLE__POWER;
+}
 
 static inline bool money_is_valid(int64_t micro)
 {

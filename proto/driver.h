@@ -17,8 +17,22 @@ struct peer {
     uint64_t route;
 };
 
+/* One run of the owner's `acquire` or `release`, answered by EVENT_SWITCHED. A machine has one run
+ * at a time, even across restarts. Ordering a ticket again reports on its run, if that is known. */
+struct switch_order {
+    enum { SWITCH_ACQUIRE, SWITCH_RELEASE } kind;
+    member_id node;
+    uint64_t ticket;
+};
+
+struct switch_end {
+    member_id node;
+    uint64_t ticket;
+    const char *fault; /* NULL if it succeeded; else the end of a sentence, safe to print */
+};
+
 struct event {
-    enum { EVENT_TICK, EVENT_MESSAGE, EVENT_STOPPED, EVENT_CONDITION } kind;
+    enum { EVENT_TICK, EVENT_MESSAGE, EVENT_STOPPED, EVENT_CONDITION, EVENT_SWITCHED } kind;
     uint64_t now_ms;   /* for time-outs; it may drift or jump */
     struct peer from;  /* EVENT_MESSAGE */
     byte_span payload; /* EVENT_MESSAGE: as it came, unchecked */
@@ -26,6 +40,7 @@ struct event {
     const wire_condition *condition; /* EVENT_CONDITION: the latest; it may repeat or skip some */
     uint64_t unix_ms; /* the calendar's time; it may be wrong, so no promise rests on it */
     byte_span found;  /* EVENT_MESSAGE, given again after a lookup: the record's value */
+    const struct switch_end *switched; /* EVENT_SWITCHED */
 };
 
 /* It may be lost, repeated or late. */
@@ -60,6 +75,7 @@ struct effects {
     const record_list *write; /* NULL if there is none */
     VEC(struct send) sends;
     VEC(struct workload_order) workloads;
+    VEC(struct switch_order) switches;
     VEC(const char *) notes; /* a line each for the log; safe to print */
     bool charter_changed;
     uint64_t wait_ms; /* it wants a tick after this long, unless a later step says otherwise */

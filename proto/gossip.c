@@ -1,7 +1,7 @@
 #include "proto/gossip.h"
 
+#include "proto/closures.h"
 #include "proto/codec.h"
-#include "proto/role.h"
 
 enum {
     GREET_EVERY_MS = 10000,
@@ -22,6 +22,8 @@ bool gossip_load(struct role *role, const struct role_setup *setup, struct error
         if (record->kind == RECORD_ADVERT && adverts_offer(&role->gossip.adverts, role->charter,
                                                            record->value, &member) == ADVERT_FORGED)
             return record_is_damaged(record, error);
+        if (record->kind == RECORD_CLOSURE_END && !closure_restore_end(role, record))
+            return record_is_damaged(record, error);
     }
     return true;
 }
@@ -33,6 +35,8 @@ void gossip_free(struct gossip *gossip)
     vec_free(&gossip->to_pass_on);
     limiter_free(&gossip->questions);
     limiter_free(&gossip->requests);
+    id_index_free(&gossip->ended_positions);
+    vec_free(&gossip->ended_closings);
 }
 
 const char *role_address_of(const struct role *role, member_id member)
@@ -52,16 +56,21 @@ static bool is_taken(const struct role *role, member_id node)
     return node == role->identity.id;
 }
 
-/* The first node from that position on that is not yet a neighbour; zero if there is none. */
+/* The first node from that position on that is not yet a neighbour; zero if there is none. One that
+ * counts as off is the last resort. */
 static member_id free_node_from(const struct role *role, size_t position)
 {
     const struct charter *charter = role->charter;
+    member_id first_off = 0;
     for (size_t i = 0; i < charter->nodes.count; i++) {
         const member_id node = charter->nodes.items[(position + i) % charter->nodes.count];
-        if (!is_taken(role, node))
+        if (is_taken(role, node))
+            continue;
+        if (!closure_of(role, node))
             return node;
+        first_off = first_off ? first_off : node;
     }
-    return 0;
+    return first_off;
 }
 
 static member_id random_free_node(struct role *role)
@@ -79,7 +88,7 @@ static void choose_neighbours(struct role *role)
     neighbours[0] = (struct neighbour){0};
     neighbours[0].id = free_node_from(role, successor);
     for (size_t i = 1; i < NEIGHBOUR_COUNT; i++)
-        if (!charter_active(charter, neighbours[i].id))
+        if (!charter_active(charter, neighbours[i].id) || closure_of(role, neighbours[i].id))
             neighbours[i] = (struct neighbour){random_free_node(role)};
 }
 
@@ -130,7 +139,8 @@ static void pass_on(struct role *role)
         role_send(role, peer_of(gossip->neighbours[i].id), &news->base);
 }
 
-void gossip_advertise(struct role *role, wire_usage **usage, size_t usage_count)
+static void advertise(struct role *role, wire_usage **usage, size_t usage_count,
+                      const wire_closure *closure)
 {
     struct gossip *gossip = &role->gossip;
     const wire_member *self = charter_active(role->charter, role->identity.id);
@@ -138,9 +148,10 @@ void gossip_advertise(struct role *role, wire_usage **usage, size_t usage_count)
         return;
     const bool has_moved = gossip->own_address && strcmp(gossip->own_address, self->address) != 0;
     const struct advert *last = adverts_of(&gossip->adverts, role->identity.id);
-    wire_advert *advert = WIRE(advert, .sequence = last ? last->body->sequence : 0,
-                               .address = has_moved ? gossip->own_address : NULL,
-                               .n_usage = usage_count, .usage = usage);
+    wire_advert *advert =
+        WIRE(advert, .sequence = last ? last->body->sequence : 0,
+             .address = has_moved ? gossip->own_address : NULL, .n_usage = usage_count,
+             .usage = usage, .closure = (wire_closure *)closure);
     if (bytes_equal(codec_encode(&role->scratch, &advert->base),
                     last ? codec_encode(&role->scratch, &last->body->base) : (byte_span){0}))
         return;
@@ -153,6 +164,25 @@ void gossip_advertise(struct role *role, wire_usage **usage, size_t usage_count)
         return;
     role_save_bytes(role, RECORD_ADVERT, member, bytes);
     queue_to_pass_on(role, member);
+}
+
+void gossip_advertise(struct role *role, wire_usage **usage, size_t usage_count)
+{
+    const struct advert *last = adverts_of(&role->gossip.adverts, role->identity.id);
+    advertise(role, usage, usage_count, last ? last->body->closure : NULL);
+}
+
+static void greet_all_neighbours(struct role *role)
+{
+    for (size_t i = 0; i < NEIGHBOUR_COUNT; i++)
+        say_hello(role, peer_of(role->gossip.neighbours[i].id), false);
+}
+
+void gossip_advertise_closure(struct role *role, const wire_closure *closure)
+{
+    advertise(role, NULL, 0, closure);
+    if (!closure)
+        greet_all_neighbours(role);
 }
 
 /* Says where it is now, and leaves the rest of its advert as it was. */
@@ -170,6 +200,9 @@ void gossip_start(struct role *role)
     const wire_member *self = charter_active(role->charter, role->identity.id);
     if (self && self->role == WIRE__ROLE__NODE)
         role->gossip.greet_ms = role->now_ms + rng_below(&role->rng, GREET_EVERY_MS);
+    /* One that has been off has much to catch up on. */
+    if (closure_of(role, role->identity.id))
+        greet_all_neighbours(role);
 }
 
 void gossip_tick(struct role *role)
@@ -240,24 +273,28 @@ static void consider_charter(struct role *role, byte_span bytes)
     adverts_prune(&role->gossip.adverts, charter);
     choose_neighbours(role);
     advertise_address(role);
-    for (size_t i = 0; i < NEIGHBOUR_COUNT; i++)
-        say_hello(role, peer_of(role->gossip.neighbours[i].id), false);
+    greet_all_neighbours(role);
     role_wake_at(role, role->now_ms);
 }
 
-static void consider_advert(struct role *role, byte_span bytes)
+member_id gossip_take_advert(struct role *role, byte_span bytes)
 {
     member_id member;
     const enum advert_news news =
         adverts_offer(&role->gossip.adverts, role->charter, bytes, &member);
     role->counters[COUNTER_REFUSED_ADVERTS] += news == ADVERT_FORGED;
     if (news == ADVERT_FORGED || news == ADVERT_NO_NEWS)
-        return;
+        return member;
     role->counters[COUNTER_ADVERTS_ADOPTED]++;
-    /* All else in an advert can be learnt again, but only from an address that is right. */
-    if (news == ADVERT_NEW_ADDRESS)
+    /* All else in an advert can be learnt again, but only from a node that can be reached. */
+    if (news == ADVERT_NEW_WHEREABOUTS) {
         role_save_bytes(role, RECORD_ADVERT, member, bytes);
+        choose_neighbours(role);
+        if (role->kind->whereabouts_changed && role_is_enrolled(role))
+            role->kind->whereabouts_changed(role, member);
+    }
     queue_to_pass_on(role, member);
+    return member;
 }
 
 static void read_news(struct role *role, const struct letter *letter)
@@ -265,7 +302,7 @@ static void read_news(struct role *role, const struct letter *letter)
     const wire_news *news = letter->envelope->news;
     consider_charter(role, news->charter);
     for (size_t i = 0; i < news->n_adverts; i++)
-        consider_advert(role, news->adverts[i]);
+        gossip_take_advert(role, news->adverts[i]);
     if (letter->from_role == WIRE__ROLE__ADMINISTRATOR)
         say_hello(role, letter->from, true);
 }
@@ -281,9 +318,8 @@ static bool read_hello(struct role *role, const struct letter *letter)
         say_hello(role, letter->from, true);
     if (role->kind->greeted)
         role->kind->greeted(role, letter);
-    const bool makes_adverts =
-        letter->from_role == WIRE__ROLE__NODE || letter->from_role == WIRE__ROLE__COORDINATOR;
-    return makes_adverts && hello->adverts_digest != role->gossip.adverts.digest;
+    return member_role_listens(letter->from_role) &&
+           hello->adverts_digest != role->gossip.adverts.digest;
 }
 
 /* News costs signatures to check, and a charter to send. */

@@ -26,6 +26,8 @@ struct gossip {
     uint64_t greet_ms, pass_on_ms;
     VEC(member_id) to_pass_on; /* whose adverts */
     struct limiter questions, requests;
+    struct id_index ended_positions; /* closures.c's own */
+    VEC(uint64_t) ended_closings;
 };
 
 struct letter;
@@ -41,3 +43,9 @@ bool gossip_receive(struct role *role, const struct letter *letter);
 
 /* Publishes this member's advert, if that differs from what the pool already knows. */
 void gossip_advertise(struct role *role, wire_usage **usage, size_t usage_count);
+
+/* The same for a node that has closed, or with NULL, opened. Either way it holds nothing. */
+void gossip_advertise_closure(struct role *role, const wire_closure *closure);
+
+/* Takes an encoded advert, as if it had come as news. Returns whose it claims to be. */
+member_id gossip_take_advert(struct role *role, byte_span bytes);

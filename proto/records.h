@@ -21,6 +21,10 @@ enum record_kind {
     RECORD_BATCH_RECEIPT = 13, /* by tenant, for its last batch that placed a task: Admitted */
     RECORD_RESULT = 20,        /* by copy: Result */
     RECORD_LEDGER = 25,        /* LedgerPage. Key 0 opens the present page; key 1 is the rest */
+    RECORD_DOOR = 30,          /* key 0: Door */
+    RECORD_WELCOME = 31,       /* by tenant: Welcome */
+    RECORD_CLOSURE_END = 32,   /* by node: Welcome */
+    RECORD_CUSTODY = 33,       /* by node: Custody */
     RECORD_LEDGER_PAGE = 64,   /* by the time at which it was closed: LedgerPage */
 };
 

@@ -42,6 +42,7 @@ void role_destroy(struct role **handle)
     vec_free(&role->to_self);
     vec_free(&role->effects.sends);
     vec_free(&role->effects.workloads);
+    vec_free(&role->effects.switches);
     vec_free(&role->effects.notes);
     sodium_memzero(&role->identity, sizeof role->identity);
     free(role);
@@ -234,6 +235,7 @@ static void begin_step(struct role *role, uint64_t driver_ms)
         records_clear(&role->unwritten);
     role->must_write = false;
     role->effects.sends.count = role->effects.workloads.count = role->effects.notes.count = 0;
+    role->effects.switches.count = 0;
     role->effects.charter_changed = false;
     role->effects.lookup = (struct lookup){0};
     role->effects.asked_log = NULL;
@@ -254,6 +256,10 @@ const struct effects *role_step(struct role *role, const struct event *event)
     case EVENT_STOPPED:
         if (role->has_started && role->kind->stopped)
             role->kind->stopped(role, event->copy);
+        break;
+    case EVENT_SWITCHED:
+        if (role->has_started && role->kind->switched)
+            role->kind->switched(role, event->switched);
         break;
     case EVENT_CONDITION:
         if (role->has_started && role->kind->condition)

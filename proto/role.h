@@ -28,7 +28,9 @@ struct role_kind {
     void (*greeted)(struct role *role, const struct letter *hello);                 /* optional */
     void (*condition)(struct role *role, uint64_t copy, const wire_condition *now); /* optional */
     void (*charter_changed)(struct role *role);
-    void (*finish_step)(struct role *role); /* optional */
+    void (*whereabouts_changed)(struct role *role, member_id member);  /* optional */
+    void (*switched)(struct role *role, const struct switch_end *end); /* optional */
+    void (*finish_step)(struct role *role);                            /* optional */
     void (*free)(struct role *role);
 };
 

@@ -1,5 +1,7 @@
 #include "proto/survey.h"
 
+#include "proto/closures.h"
+
 enum {
     MAX_IN_FLIGHT = 48,
     FIRST_RETRY_MS = 1500,
@@ -64,6 +66,8 @@ void survey_follow_charter(struct survey *survey, struct role *role)
     }
     survey_free(survey);
     *survey = next;
+    VEC_EACH(node, &charter->nodes)
+        survey_follow_closure(survey, role, *node);
     survey_refresh(survey, role);
 }
 
@@ -161,6 +165,29 @@ static bool take_snapshot(struct survey *survey, struct role *role, struct surve
     return true;
 }
 
+struct surveyed *survey_follow_closure(struct survey *survey, struct role *role, member_id member)
+{
+    struct surveyed *node = survey_find(survey, member);
+    const wire_closure *closure = closure_of(role, member);
+    const uint64_t closing = closure ? closure->closing : 0;
+    if (!node || node->closing == closing)
+        return NULL;
+    node->closing = closing;
+    if (closing) {
+        wire_snapshot *empty = listing_snapshot(&role->scratch, role->charter, member);
+        empty->version = MAX(closing, node->version);
+        empty->state = NODE_OFF;
+        take_snapshot(survey, role, node, empty);
+        node->is_busy = node->is_unwell = false;
+    } else {
+        /* Its silence so far is not to be held against it. */
+        count_answer(survey, role, node);
+        node->is_busy = true;
+        probe_by(survey, role, node, role->now_ms);
+    }
+    return node;
+}
+
 struct surveyed *survey_receive(struct survey *survey, struct role *role,
                                 const struct letter *letter)
 {
@@ -171,9 +198,13 @@ struct surveyed *survey_receive(struct survey *survey, struct role *role,
     const struct surveyed before = *node;
     if (!take_snapshot(survey, role, node, snapshot))
         return NULL;
+    if (snapshot->closing && !snapshot->is_closed) {
+        closure_end(role, node->id, snapshot->closing);
+        survey_follow_closure(survey, role, node->id);
+    }
 
     const bool has_changed = node->version != before.version || !before.sighting;
-    node->is_busy = snapshot->busy || snapshot->unwell;
+    node->is_busy = snapshot->busy || snapshot->unwell || snapshot->awaits_welcome;
     node->is_unwell = snapshot->unwell;
     if (snapshot->round)
         node->answered_round = snapshot->round;
@@ -200,13 +231,19 @@ void survey_doubt(struct survey *survey, struct role *role, struct surveyed *nod
         probe_by(survey, role, node, role->now_ms + delay_ms);
 }
 
+void survey_probe_now(struct survey *survey, struct role *role, struct surveyed *node)
+{
+    probe_by(survey, role, node, role->now_ms);
+}
+
 uint64_t survey_digest(const struct survey *survey)
 {
     uint64_t digest = 0;
     for (size_t i = 0; i < survey->count; i++) {
-        if (!surveyed_is_at_rest(&survey->nodes[i]))
+        const struct surveyed *node = &survey->nodes[i];
+        if (!surveyed_is_at_rest(node))
             return 0;
-        digest += mix_pair(survey->nodes[i].id, survey->nodes[i].version);
+        digest += mix_pair(node->id, surveyed_is_off(node) ? node->closing : node->version);
     }
     return digest ? digest : 1;
 }

@@ -52,6 +52,8 @@ struct snapshot holdings_snapshot(const struct node *node)
 
 wire_refusal holdings_admit(struct node *node, const wire_copy *copy)
 {
+    if (door_is_shut_to(node, copy->tenant))
+        return node->door.is_closed ? WIRE__REFUSAL__STATE : WIRE__REFUSAL__BUSY;
     if (node->holdings.count >= MAX_NODE_TASKS)
         return WIRE__REFUSAL__ROOM;
     struct snapshot snapshot = holdings_snapshot(node);

@@ -44,6 +44,8 @@ static wire_refusal take(struct node *node, const struct letter *letter)
     const wire_lock *request = letter->envelope->lock;
     if (!node->role.has_started)
         return WIRE__REFUSAL__DISK;
+    if (node->door.is_closed)
+        return WIRE__REFUSAL__STALE;
     if (lock_confirm(node, letter->from.id, request->deal))
         return WIRE__REFUSAL__NONE;
     if (letter->envelope->charter_digest != node->role.charter->digest)

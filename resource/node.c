@@ -5,7 +5,7 @@ static struct node *node_of(struct role *role)
     return (struct node *)role;
 }
 
-static void describe_machine(struct node *node)
+void node_describe_machine(struct node *node)
 {
     const struct charter *charter = node->role.charter;
     const wire_member *self = charter_member(charter, node->role.identity.id);
@@ -14,6 +14,8 @@ static void describe_machine(struct node *node)
                                      .labels = {node->labels.items, node->labels.count}};
     if (self && self->draining && !node_must_empty(node->machine.state))
         node->machine.state = NODE_DRAINING;
+    if (node->door.is_closed)
+        node->machine.state = NODE_OFF;
     for (size_t r = 0; r < charter->scales.resource_count; r++) {
         /* Far past the charter's scale, its tasks' weights would not add up in 64 bits. */
         const int128 most_milli = (int128)charter->scales.scale_milli[r] * MAX_OVERLOAD;
@@ -71,6 +73,7 @@ static void start(struct role *role)
     node->warden.fenced_count = role->charter->fenced_count;
     warden_follow_charter(node);
     follow_policy(node);
+    door_follow_charter(node);
     if (node->serial >> 32 > 1)
         probes_announce_restart(node);
 }
@@ -94,6 +97,10 @@ static bool receive(struct role *role, const struct letter *letter)
     case WIRE__ENVELOPE__BODY_RETIRE: endings_retire(node, letter); break;
     case WIRE__ENVELOPE__BODY_PROPOSE: leader_propose(node, letter); break;
     case WIRE__ENVELOPE__BODY_LOCKED: leader_locked(node, letter); break;
+    case WIRE__ENVELOPE__BODY_CLOSE: door_close(node, letter); break;
+    case WIRE__ENVELOPE__BODY_OPEN: door_open(node, letter); break;
+    case WIRE__ENVELOPE__BODY_WELCOME: door_welcome(node, letter); break;
+    case WIRE__ENVELOPE__BODY_WITNESS: door_witness(node, letter); break;
     case WIRE__ENVELOPE__BODY_CLEARED: leader_cleared(node, letter); break;
     case WIRE__ENVELOPE__BODY_CLEAR: warden_clear(node, letter); break;
     case WIRE__ENVELOPE__BODY_SNAPSHOT: warden_see(node, letter); break;
@@ -171,10 +178,16 @@ static void greeted(struct role *role, const struct letter *hello)
     rumours_compare(node_of(role), hello);
 }
 
+static void whereabouts_changed(struct role *role, member_id member)
+{
+    survey_follow_closure(&node_of(role)->warden.survey, role, member);
+}
+
 static void charter_changed(struct role *role)
 {
     struct node *node = node_of(role);
-    describe_machine(node);
+    door_follow_charter(node);
+    node_describe_machine(node);
     node_changed(node);
     warden_follow_charter(node);
     follow_policy(node);
@@ -231,6 +244,7 @@ struct role *node_new(const struct role_setup *setup, const struct node_config *
                                           .stopped = stopped,
                                           .condition = condition,
                                           .greeted = greeted,
+                                          .whereabouts_changed = whereabouts_changed,
                                           .charter_changed = charter_changed,
                                           .finish_step = finish_step,
                                           .free = free_node};
@@ -243,7 +257,7 @@ struct role *node_new(const struct role_setup *setup, const struct node_config *
         vec_push(&node->labels, label_tag(config->labels[i]));
 
     if (role_init(role, &kind, setup, error) && node_restore(node, setup->saved, error))
-        describe_machine(node);
+        node_describe_machine(node);
     else
         role_destroy(&role);
     return role;

@@ -1,3 +1,4 @@
+#include "proto/closures.h"
 #include "resource/state.h"
 
 /* Those who find no place here still learn of changes from their own probes. */
@@ -26,7 +27,7 @@ static wire_resident resident_for(const wire_copy *copy, member_id viewer, wire_
     wire_resident resident = copy_resident(copy);
     if (is_observer(viewer_role))
         resident.name = copy->spec->name;
-    else if (copy->tenant != viewer)
+    else if (copy->tenant != viewer && viewer_role != WIRE__ROLE__POWER)
         resident.tenant = resident.task = resident.generation = 0;
     return resident;
 }
@@ -112,6 +113,8 @@ static void tell(struct node *node, struct watcher *watcher, const wire_probe *p
     snapshot->round = probe ? probe->round : 0;
     if (probe && probe->spells_tags && watcher->role == WIRE__ROLE__ADMINISTRATOR)
         spell_tags(node, snapshot);
+    door_describe(node, watcher->peer.id, watcher->role, snapshot);
+    door_show_closure(node, watcher->peer);
     watcher->told_version = snapshot->version;
     watcher->told_busy = snapshot->busy;
     role_send(&node->role, watcher->peer, &snapshot->base);
@@ -130,7 +133,8 @@ static void remember(struct node *node, struct watcher watcher)
     }
     if (expired)
         *expired = watcher;
-    else if (node->watchers.count < MAX_WATCHERS || watcher.peer.id == node->role.charter->warden)
+    else if (node->watchers.count < MAX_WATCHERS || watcher.peer.id == node->role.charter->warden ||
+             watcher.peer.id == node->role.charter->power)
         vec_push(&node->watchers, watcher);
 }
 
@@ -177,11 +181,13 @@ void probes_announce_restart(struct node *node)
     const size_t count = role->charter->nodes.count, first = rng_below(&role->rng, count);
     for (size_t i = 0, told = 0; i < count && told < TOLD_OF_RESTART; i++) {
         const member_id other = role->charter->nodes.items[(first + i) % count];
-        if (other == role->identity.id)
+        if (other == role->identity.id || closure_of(role, other))
             continue;
         SEND(role, peer_of(other), restarted, .node = role->identity.id, .version = node->version);
         told++;
     }
+    SEND(role, peer_of(role->charter->power), restarted, .node = role->identity.id,
+         .version = node->version);
 }
 
 void probes_pass_on_restart(struct node *node, const struct letter *letter)

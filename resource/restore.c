@@ -112,11 +112,15 @@ static bool restore_record(struct node *node, const struct record *record)
     case RECORD_BATCH_RECEIPT: return restore_batch_receipt(node, key, value);
     case RECORD_RETIRE: return restore_retire(node, key, DECODE(scratch, retire, value));
     case RECORD_RESULT: return restore_result(node, DECODE(scratch, result, value));
+    case RECORD_DOOR:
+    case RECORD_WELCOME: return door_restore(node, record);
+    case RECORD_CLOSURE_END:
     case RECORD_CHARTER:
     case RECORD_ADVERT:
     case RECORD_LEDGER: /* node_ledger_restore reads these */
     case RECORD_LEDGER_PAGE:
     case RECORD_JOURNAL: return true;
+    case RECORD_CUSTODY:
     case RECORD_AGENT_STATE:
     case RECORD_WANTED: break;
     }

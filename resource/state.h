@@ -59,7 +59,7 @@ struct attempt {
 
 /* An attempt's question whether another replica of its service is moving. */
 struct turn {
-    uint64_t service, charter_digest, heard_ms;
+    uint64_t service, charter_digest, off_digest, heard_ms;
     VEC(member_id) unheard; /* the first few are being asked */
 };
 
@@ -100,9 +100,10 @@ struct account {
     member_id tenant;
     struct {
         uint64_t task, generation, version;
-    } receipt;               /* its last accepted submit */
-    byte_span batch_receipt; /* an encoded Admitted, for its last batch that placed a task */
-    uint64_t least_ticket;   /* those below are spent */
+    } receipt;                 /* its last accepted submit */
+    byte_span batch_receipt;   /* an encoded Admitted, for its last batch that placed a task */
+    uint64_t least_ticket;     /* those below are spent */
+    uint64_t welcomed_closing; /* the last after which its agent has welcomed this node */
     const wire_retire *retire;
     struct id_index retired;         /* by task, its strictest entry in that list */
     struct peer retire_asker;        /* to be told when that list is carried out */
@@ -134,6 +135,11 @@ struct warden {
     uint64_t resume_ms; /* after a fence */
 };
 
+struct door {
+    uint64_t closing; /* the last; zero if it has never closed */
+    bool is_closed;
+};
+
 struct node {
     struct role role;
     struct node_config config; /* without its labels, which are here as tags: */
@@ -151,6 +157,7 @@ struct node {
     VEC(struct account) accounts;
     VEC(struct watcher) watchers;
     struct lock lock;
+    struct door door;
     struct attempt attempt;
     struct turn turn;
     struct stays stays;
@@ -171,6 +178,9 @@ static inline void node_count(struct node *node, enum counter counter)
 {
     node->role.counters[counter]++;
 }
+
+/* node.c */
+void node_describe_machine(struct node *node);
 
 /* state.c: numbers and the journal. */
 uint64_t node_next_serial(struct node *node);
@@ -284,6 +294,18 @@ void warden_follow_charter(struct node *node);
 void warden_see(struct node *node, const struct letter *letter);
 void warden_clear(struct node *node, const struct letter *letter);
 void warden_free(struct warden *warden);
+
+/* door.c: closing for power, and opening again. */
+void door_close(struct node *node, const struct letter *letter);
+void door_open(struct node *node, const struct letter *letter);
+void door_welcome(struct node *node, const struct letter *letter);
+void door_witness(struct node *node, const struct letter *letter);
+void door_follow_charter(struct node *node);
+bool door_is_shut_to(const struct node *node, member_id tenant);
+void door_describe(const struct node *node, member_id viewer, wire_role viewer_role,
+                   wire_snapshot *heading);
+void door_show_closure(struct node *node, struct peer to);
+bool door_restore(struct node *node, const struct record *record);
 
 /* restore.c: from records to state. */
 bool node_restore(struct node *node, const record_list *saved, struct error *error);

@@ -4,6 +4,7 @@
  * again. Once its own is raised, a source asks every node whether it has another for the service.
  * Of two moves that would overlap, the later to raise its hand must see the other's. A source that
  * sees one lowers its own, and tries again after a random while. */
+#include "proto/closures.h"
 #include "resource/state.h"
 
 enum {
@@ -39,7 +40,8 @@ void turns_answer(struct node *node, const struct letter *letter)
         if ((*holding)->copy->id != question->copy && question->service &&
             service_of(*holding) == question->service)
             wait_ms = MAX(wait_ms, wait_for_ms(node, *holding));
-    SEND(&node->role, letter->from, turn, .attempt = question->attempt, .wait_ms = wait_ms);
+    SEND(&node->role, letter->from, turn, .attempt = question->attempt, .wait_ms = wait_ms,
+         .off_digest = closures_digest(&node->role));
 }
 
 static void ask(struct node *node, size_t position)
@@ -64,17 +66,23 @@ static void ask_anew(struct node *node)
         source_leave(node);
 }
 
-/* A node that the charter drains is no target, and may be switched off. */
+/* A node that the charter drains is no target, and may be switched off. Nor is a closed one. A
+ * source knows that its own target is open, and tells any asker who does not. */
 void turns_ask(struct node *node)
 {
     const struct charter *charter = node->role.charter;
     struct turn *turn = &node->turn;
     turn->unheard.count = 0;
     turn->charter_digest = charter->digest;
+    const wire_member *target = charter_member(charter, node->attempt.target);
+    if (target && target->listing)
+        closure_end(&node->role, node->attempt.target, node->attempt.reservation);
+    turn->off_digest = closures_digest(&node->role);
     turn->service =
         charter->terms->replica_gap_ms ? service_of(holding_find(node, node->attempt.copy)) : 0;
     for (size_t i = 0; turn->service && i < charter->nodes.count; i++)
-        if (!charter_member(charter, charter->nodes.items[i])->draining)
+        if (!charter_member(charter, charter->nodes.items[i])->draining &&
+            !closure_of(&node->role, charter->nodes.items[i]))
             vec_push(&turn->unheard, charter->nodes.items[i]);
     if (turn->service)
         ask_anew(node);
@@ -98,13 +106,15 @@ static void yield(struct node *node, uint64_t wait_ms)
         source_try_later(node, MIN(wait_ms, gap_ms) + 1 + rng_below(&role->rng, SHORTEST_WAIT_MS));
 }
 
-/* Under another charter, the node might know of targets that this one has not asked. */
+/* Under another charter, or other closures, the node might know of targets that this one has not
+ * asked. */
 void turns_hear(struct node *node, const struct letter *letter)
 {
     const wire_turn *answer = letter->envelope->turn;
     struct turn *turn = &node->turn;
     if (!is_asking(node) || answer->attempt != node->attempt.number ||
-        letter->envelope->charter_digest != turn->charter_digest)
+        letter->envelope->charter_digest != turn->charter_digest ||
+        answer->off_digest != turn->off_digest)
         return;
     size_t position = 0;
     while (position < asked_count(node) && turn->unheard.items[position] != letter->from.id)

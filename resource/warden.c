@@ -114,7 +114,10 @@ static wire_refusal judge(const struct warden *warden, struct outlook *outlook,
     for (size_t i = 0; i < warden->survey.count; i++) {
         const struct doubt *doubt = &warden->doubts[i];
         const bool is_absent = outlook->nodes[i].id == NO_NODE;
-        if (!doubt->is_open || (is_absent && !doubt->leader))
+        /* The closure may be outdated, so the node gets its chance to answer. */
+        const struct surveyed *seen = &warden->survey.nodes[i];
+        const bool is_off = surveyed_is_off(seen) && seen->unanswered > 1;
+        if (!doubt->is_open || is_off || (is_absent && !doubt->leader))
             continue;
         if (!doubt->worst)
             return WIRE__REFUSAL__BUSY;

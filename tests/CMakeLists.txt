@@ -8,7 +8,7 @@ target_link_libraries(test_support PUBLIC sim PkgConfig::criterion PkgConfig::zm
 target_compile_definitions(test_support PUBLIC
   COLLOC_PROGRAM="$<TARGET_FILE:colloc>" COLLOC_SOURCE="${PROJECT_SOURCE_DIR}")
 
-foreach(folder base core planner formats proto agent resource coordinator host sim cli)
+foreach(folder base core planner formats proto agent resource coordinator power host sim cli)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   if(NOT sources)
     continue()

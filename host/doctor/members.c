@@ -101,7 +101,7 @@ static void check_reach(struct findings *findings, struct session *session, wire
             answered++;
             vec_push(answering, id);
             check_receipt(findings, session, id);
-        } else {
+        } else if (!session_closure(session, id)) {
             report_silence(findings, member, session_address_of(session, id),
                            silent++ < MOST_KNOCKS);
         }
@@ -187,9 +187,13 @@ static void check_clocks(struct findings *findings, struct session *session,
 /* Even those that were silent so far: a node that cannot write answers nothing but this. */
 static void check_nodes_disks(struct findings *findings, struct session *session)
 {
-    const size_t count = session->charter->nodes.count;
-    const struct question *asked = session_ask(session, session->charter->nodes.items, count,
-                                               QUESTION(WIRE(probe, .round = 1), snapshot));
+    member_id *nodes = arena_alloc(&session->arena, session->charter->nodes.count, sizeof *nodes);
+    size_t count = 0;
+    VEC_EACH(node, &session->charter->nodes)
+        if (!session_closure(session, *node))
+            nodes[count++] = *node;
+    const struct question *asked =
+        session_ask(session, nodes, count, QUESTION(WIRE(probe, .round = 1), snapshot));
     for (size_t i = 0; i < count; i++) {
         const wire_snapshot *snapshot = asked[i].answer;
         if (snapshot && snapshot->unwell)
@@ -214,6 +218,7 @@ void check_members(struct findings *findings, struct session *session)
     if (charter_active(session->charter, session->identity.id)) {
         check_nodes_disks(findings, session);
         check_reach(findings, session, WIRE__ROLE__NODE, &answering);
+        check_reach(findings, session, WIRE__ROLE__POWER, &answering);
         check_reach(findings, session, WIRE__ROLE__COORDINATOR, &answering);
         if (role == WIRE__ROLE__ADMINISTRATOR || role == WIRE__ROLE__COORDINATOR)
             check_agents(findings, session, &answering);

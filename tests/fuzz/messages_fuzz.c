@@ -312,6 +312,44 @@ static void seed_ledgers_and_turns(struct arena *arena)
     draft_free(&draft);
 }
 
+/* Gamma is listed, closed and released. Then come the messages of power. */
+static void seed_power(struct arena *arena)
+{
+    int64_t amounts_milli[] = {100000, 100000};
+    wire_need *need =
+        WIRE(need, .is_job = true, .duration_ms = 5000,
+             .task = WIRE(resident, .task = 9, .n_demand_milli = 2, .demand_milli = amounts_milli));
+    const uint64_t closing = (UINT64_C(1) << 32) + 3;
+    const wire_advert *closed = WIRE(
+        advert, .sequence = 1,
+        .closure = WIRE(closure, .closing = closing, .n_receipts = 1, .receipts = (uint64_t[]){7}));
+    const struct {
+        enum seat from, to;
+        const ProtobufCMessage *body;
+    } messages[] = {
+        {SEAT_POWER, SEAT_GAMMA, &WIRE(close, .version = closing - 1)->base},
+        {SEAT_POWER, SEAT_GAMMA, &WIRE(open, .closing = closing)->base},
+        {SEAT_POWER, SEAT_BETA,
+         &WIRE(witness, .advert = seat_seal(arena, SEAT_GAMMA, &closed->base))->base},
+        {SEAT_BETA, SEAT_POWER,
+         &WIRE(witnessed, .node = seat_id(SEAT_GAMMA), .closing = closing)->base},
+        {SEAT_SHOP, SEAT_GAMMA, &WIRE(welcome, .closing = closing)->base},
+        {SEAT_SHOP, SEAT_POWER, &WIRE(needs, .serial = 1, .n_needs = 1, .needs = &need)->base},
+        {SEAT_POWER, SEAT_SHOP, &WIRE(needs_taken, .serial = 1)->base},
+        {SEAT_ADMIN, SEAT_POWER, &WIRE(ask_power)->base},
+    };
+    struct draft draft = draft_amend(table_first_charter());
+    draft_member(&draft, seat_id(SEAT_GAMMA))->listing =
+        WIRE(listing, .setup_ms = 1, .n_capacity_milli = 2, .capacity_milli = amounts_milli);
+    const byte_span charter = codec_encode(arena, &draft.terms->base);
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        seed_under(
+            charter, HONEST_TURNS, ACT_SAY,
+            (struct parcel){messages[i].from, messages[i].to,
+                            envelope_encode(arena, table_first_charter(), messages[i].body)});
+    draft_free(&draft);
+}
+
 static void seed_news(struct arena *arena)
 {
     for (enum seat removed = 0; removed < (enum seat)PLAYER_COUNT; removed++) {
@@ -335,6 +373,7 @@ void seeds_make(void)
     seed_honest_messages(&arena);
     seed_requests(&arena);
     seed_arrivals(&arena);
+    seed_power(&arena);
     seed_workloads(&arena);
     seed_ledgers_and_turns(&arena);
     seed_news(&arena);

@@ -5,6 +5,7 @@
 
 #include "agent/agent.h"
 #include "coordinator/coordinator.h"
+#include "power/power.h"
 #include "proto/codec.h"
 #include "proto/envelope.h"
 #include "proto/spec.h"
@@ -17,6 +18,9 @@ const struct charter *table_first_charter(void)
         struct error error;
         struct draft draft = roster_draft();
         draft_member(&draft, seat_id(SEAT_SHOP))->quota = WIRE(quota, .tasks = 8);
+        const struct identity *power = seat_identity(SEAT_POWER);
+        draft_add_member(&draft, WIRE__ROLE__POWER, "power", power->key, power->link_key)->address =
+            "127.0.0.1:7462";
         charter = draft_sign(&draft, seat_identity(SEAT_ADMIN), &error);
     }
     return charter;
@@ -97,6 +101,9 @@ static void step(struct table *table, enum seat seat, struct event event)
         assert(!strpbrk(*note, "\n\r\x1b"));
 
     const struct lookup lookup = effects->lookup;
+    VEC(struct switch_end) switched = {0};
+    VEC_EACH(order, &effects->switches)
+        vec_push(&switched, (struct switch_end){order->node, order->ticket});
     VEC(struct workload_order) orders = {0};
     VEC_EACH(order, &effects->workloads)
         vec_push(&orders, (struct workload_order){order->kind,
@@ -104,6 +111,9 @@ static void step(struct table *table, enum seat seat, struct event event)
     VEC_EACH(order, &orders)
         obey(table, seat, order);
     vec_free(&orders);
+    VEC_EACH(end, &switched)
+        step(table, seat, (struct event){EVENT_SWITCHED, .switched = end});
+    vec_free(&switched);
     event.found = look_up(&table->disks[seat], lookup);
     if (event.found.data)
         step(table, seat, event);
@@ -114,6 +124,10 @@ static struct role *role_for(enum seat seat, const struct role_setup *setup, str
     if (seat == SEAT_COORDINATOR)
         return coordinator_new(setup, error);
     const char *const label = COMMANDS_LABEL;
+    if (seat == SEAT_POWER) {
+        const struct power_config config = power_config_default();
+        return power_new(setup, &config, error);
+    }
     if (seat <= SEAT_GAMMA)
         return node_new(
             setup, &(struct node_config){{100000, 100000}, &label, 1, .ledger_page_changes = 2},

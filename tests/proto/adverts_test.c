@@ -41,7 +41,8 @@ Test(adverts, keeps_the_newest_and_says_when_the_address_changes)
 {
     cr_assert_eq(OFFER(&adverts, SEAT_ALPHA, .sequence = 2), ADVERT_NEW);
     cr_assert_eq(OFFER(&adverts, SEAT_ALPHA, .sequence = 2, .address = "a:1"), ADVERT_NO_NEWS);
-    cr_assert_eq(OFFER(&adverts, SEAT_ALPHA, .sequence = 3, .address = "a:1"), ADVERT_NEW_ADDRESS);
+    cr_assert_eq(OFFER(&adverts, SEAT_ALPHA, .sequence = 3, .address = "a:1"),
+                 ADVERT_NEW_WHEREABOUTS);
     cr_assert_eq(OFFER(&adverts, SEAT_ALPHA, .sequence = 4, .address = "a:1"), ADVERT_NEW);
     cr_assert_eq(OFFER(&adverts, SEAT_ALPHA, .sequence = 1), ADVERT_NO_NEWS);
     cr_assert_str_eq(adverts_of(&adverts, seat_id(SEAT_ALPHA))->body->address, "a:1");
@@ -73,7 +74,7 @@ Test(adverts, no_byte_can_be_changed)
         cr_assert_eq(adverts.all.count, 0, "byte %zu", i);
         bytes.data[i] ^= 1 << i % 8;
     }
-    cr_assert_eq(offer_bytes(&adverts, bytes), ADVERT_NEW_ADDRESS);
+    cr_assert_eq(offer_bytes(&adverts, bytes), ADVERT_NEW_WHEREABOUTS);
 }
 
 Test(adverts, the_digest_follows_the_set_and_not_the_order)

@@ -81,7 +81,7 @@ const char *live_join(const char *inviter, const char *role, const char *name, c
     const char *invitation =
         colloc_ok("invite", "--config", inviter, "--timeout", "1", live_text("--%s", role), name,
                   terms ? terms_option : NULL, terms);
-    if (!is_node && strcmp(role, "coordinator") != 0)
+    if (!is_node && strcmp(role, "coordinator") != 0 && strcmp(role, "power") != 0)
         return colloc_ok("join", invitation, "--dir", name);
     return colloc_ok("join", invitation, "--dir", name, "--listen", live_address(),
                      is_node ? "--capacity" : NULL, "cpu=8,memory=32Gi");
@@ -97,7 +97,7 @@ void live_add(const char *role, const char *name, const char *terms)
 
 static const char *stem_of(const char *name)
 {
-    static const char *const stems[] = {"node", "agent", "coordinator"};
+    static const char *const stems[] = {"node", "agent", "coordinator", "power"};
     for (size_t i = 0; i < COUNT_OF(stems); i++)
         if (scratch_exists(live_text("%s/%s.ini", name, stems[i])))
             return stems[i];

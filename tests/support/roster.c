@@ -8,10 +8,11 @@ static const struct {
     const char *name;
     wire_role role;
 } seats[SEAT_COUNT] = {
-    {"alpha", WIRE__ROLE__NODE},          {"beta", WIRE__ROLE__NODE},
-    {"gamma", WIRE__ROLE__NODE},          {"coordinator", WIRE__ROLE__COORDINATOR},
-    {"shop", WIRE__ROLE__TENANT},         {"lab", WIRE__ROLE__TENANT},
-    {"admin", WIRE__ROLE__ADMINISTRATOR}, {"stranger", WIRE__ROLE__TENANT},
+    {"alpha", WIRE__ROLE__NODE},      {"beta", WIRE__ROLE__NODE},
+    {"gamma", WIRE__ROLE__NODE},      {"coordinator", WIRE__ROLE__COORDINATOR},
+    {"shop", WIRE__ROLE__TENANT},     {"lab", WIRE__ROLE__TENANT},
+    {"power", WIRE__ROLE__POWER},     {"admin", WIRE__ROLE__ADMINISTRATOR},
+    {"stranger", WIRE__ROLE__TENANT},
 };
 
 const struct identity *seat_identity(enum seat seat)
@@ -37,7 +38,7 @@ struct draft roster_draft(void)
     struct draft draft = draft_found("test", seat_identity(SEAT_ADMIN), rules_named("game"), 1);
     draft_add_resource(&draft, "cpu", 100000);
     draft_add_resource(&draft, "memory", 100000);
-    for (enum seat seat = SEAT_ALPHA; seat < SEAT_ADMIN; seat++) {
+    for (enum seat seat = SEAT_ALPHA; seat < SEAT_POWER; seat++) {
         const struct identity *identity = seat_identity(seat);
         wire_member *member = draft_add_member(&draft, seats[seat].role, seats[seat].name,
                                                identity->key, identity->link_key);

@@ -11,6 +11,7 @@ enum seat {
     SEAT_COORDINATOR,
     SEAT_SHOP,
     SEAT_LAB,
+    SEAT_POWER, /* only on a draft that adds it */
     SEAT_ADMIN,
     SEAT_STRANGER, /* not on the roster */
     SEAT_COUNT

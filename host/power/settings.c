@@ -1,0 +1,107 @@
+#include "host/power/settings.h"
+
+#include <strings.h>
+
+#include "formats/quantity.h"
+#include "host/config.h"
+
+enum key {
+    KEY_ACQUIRE,
+    KEY_RELEASE,
+    KEY_HOOK_TIMEOUT,
+    KEY_POLICY,
+    KEY_EPSILON,
+    KEY_MIN_DURATION,
+    KEY_IDLE_TIMEOUT,
+    KEY_MIN_SPARE,
+    KEY_MAX_MACHINES,
+    KEY_DRY_RUN,
+};
+
+const char *power_key_at(size_t position)
+{
+    static const char *const names[] = {
+        [KEY_ACQUIRE] = "acquire",           [KEY_RELEASE] = "release",
+        [KEY_HOOK_TIMEOUT] = "hook_timeout", [KEY_POLICY] = "policy",
+        [KEY_EPSILON] = "epsilon",           [KEY_MIN_DURATION] = "min_duration",
+        [KEY_IDLE_TIMEOUT] = "idle_timeout", [KEY_MIN_SPARE] = "min_spare",
+        [KEY_MAX_MACHINES] = "max_machines", [KEY_DRY_RUN] = "dry_run"};
+    return position < COUNT_OF(names) ? names[position] : NULL;
+}
+
+static const char *read_time(const char *value, uint64_t *time_ms)
+{
+    double seconds;
+    if (!duration_parse(value, &seconds) || seconds < 0.001 || seconds * 1000 > MAX_SETUP_MS)
+        return "is not a time from 1ms to 24h; write it like 30s, 5min or 2h";
+    *time_ms = (uint64_t)(seconds * 1000 + 0.25);
+    return NULL;
+}
+
+static const char *read_count(const char *value, uint64_t least, uint32_t *count)
+{
+    uint64_t number;
+    if (!count_parse(value, least, UINT32_MAX, &number))
+        return least ? "is not a whole number above zero; for no ceiling, leave the key out"
+                     : "is not a whole number";
+    *count = (uint32_t)number;
+    return NULL;
+}
+
+static const char *read_policy(const char *value, enum batch_policy *policy, struct arena *arena)
+{
+    const char *name, *advice = "is not a policy; use";
+    for (size_t i = 0; (name = batch_policy_name(i)); i++) {
+        if (strcasecmp(value, name) == 0) {
+            *policy = (enum batch_policy)i;
+            return NULL;
+        }
+        const char *joint = batch_policy_name(i + 1) ? "," : " or";
+        advice = arena_format(arena, "%s%s %s", advice, i ? joint : "", name);
+    }
+    return advice;
+}
+
+static const char *read_epsilon(const char *value, int64_t *epsilon_micro)
+{
+    const bool is_good = money_parse(value, epsilon_micro) == QUANTITY_OK && *epsilon_micro > 0 &&
+                         *epsilon_micro < EPSILON_ONE_MICRO;
+    return is_good ? NULL : "is not a number between 0 and 1, like 0.25";
+}
+
+static const char *read_switch(const char *value, bool *is_on)
+{
+    *is_on = strcasecmp(value, "yes") == 0 || strcasecmp(value, "true") == 0;
+    return *is_on || strcasecmp(value, "no") == 0 || strcasecmp(value, "false") == 0
+               ? NULL
+               : "is neither yes nor no";
+}
+
+const char *power_settings_set(struct power_settings *settings, size_t key, const char *value,
+                               const char *config_path, struct arena *arena)
+{
+    struct power_config *terms = &settings->terms;
+    switch ((enum key)key) {
+    case KEY_ACQUIRE:
+    case KEY_RELEASE:
+        *(key == KEY_ACQUIRE ? &settings->acquire_path : &settings->release_path) =
+            config_resolve(arena, config_path, value);
+        return *value ? NULL : "is empty; give the path of a program";
+    case KEY_HOOK_TIMEOUT: return read_time(value, &terms->hook_timeout_ms);
+    case KEY_POLICY: return read_policy(value, &terms->policy, arena);
+    case KEY_EPSILON: return read_epsilon(value, &terms->epsilon_micro);
+    case KEY_MIN_DURATION: return read_time(value, &terms->min_duration_ms);
+    case KEY_IDLE_TIMEOUT: return read_time(value, &terms->idle_timeout_ms);
+    case KEY_MIN_SPARE: return read_count(value, 0, &terms->min_spare);
+    case KEY_MAX_MACHINES: return read_count(value, 1, &terms->max_machines);
+    case KEY_DRY_RUN: break;
+    }
+    return read_switch(value, &terms->is_dry_run);
+}
+
+void power_settings_write_hints(FILE *out)
+{
+    fputs("# Name the programs that start and stop a machine, or set dry_run = yes.\n"
+          "# acquire = PROGRAM\n# release = PROGRAM\n",
+          out);
+}
