@@ -40,7 +40,7 @@ check_manual() {
 # That page is written by hand. A daemon lists its keys when it meets one that it does not know.
 check_config_page() {
     local role keys key
-    for role in node agent coordinator; do
+    for role in node agent coordinator power; do
         printf '[%s]\nunknown = 1\n' "$role" >role.ini
         keys=$(colloc node --config role.ini 2>&1 | sed -n 's/.*its keys are //p') || true
         [[ $keys ]] || fail "colloc lists no keys of [$role]"

@@ -3,7 +3,7 @@
 # docs/architecture.md says what the folders are.
 set -euo pipefail
 
-rows='base; core; planner formats proto; agent resource coordinator; host; sim; cli'
+rows='base; core; planner formats proto; agent resource coordinator power; host; sim; cli'
 
 # Prints each breach in the tree at $1.
 breaches() (

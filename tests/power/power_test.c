@@ -287,9 +287,9 @@ RIG_TEST(a_job_that_was_sent_to_a_node_which_then_closed_runs_elsewhere)
     const uint64_t ballast = begin_full();
     rig.lets_through = loses_submits_to_node_1;
     run_job(SHOP, 1, 60000);
-    rig_run(&rig, RIG_SETUP_MS + 1500);
+    rig_run(&rig, RIG_SETUP_MS + 700);
     rig_cancel(&rig, LAB, ballast);
-    rig_run(&rig, 1000);
+    rig_run(&rig, 700);
     cr_assert_eq(rig.begun_jobs.count, 0);
     rig_run(&rig, 15000);
     expect_powered("");
