@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "formats/document.h"
+#include "formats/quantity.h"
 #include "host/amounts.h"
 #include "host/bulletin.h"
 #include "host/enrolment.h"
@@ -157,14 +158,15 @@ static int64_t measured_milli(const char *resource)
     return strcasecmp(resource, "memory") == 0 && mebibytes > 0 ? (mebibytes << 20) * 1000 : UNSET;
 }
 
-static bool choose_capacity(struct newcomer *node, const char *text, json_t *document,
+static bool choose_capacity(struct newcomer *node, const struct joining *joining, json_t *document,
                             struct error *error)
 {
     const wire_charter *terms = node->charter->terms;
-    int64_t milli[MAX_RESOURCES] = {0};
+    int64_t milli[MAX_RESOURCES] = {0}, aside_milli[MAX_RESOURCES] = {0};
     for (size_t r = 0; r < terms->n_resources; r++)
         milli[r] = measured_milli(terms->resources[r]->name);
-    if (!amounts_read("--capacity", text, terms, milli, error))
+    if (!amounts_read("--capacity", joining->capacity, terms, milli, error) ||
+        !amounts_read("--set-aside", joining->set_aside, terms, aside_milli, error))
         return false;
     for (size_t r = 0; r < terms->n_resources; r++) {
         const char *name = terms->resources[r]->name;
@@ -173,6 +175,11 @@ static bool choose_capacity(struct newcomer *node, const char *text, json_t *doc
                              "--capacity: say how much of the pool's resource %s this node has, "
                              "if only %s=0",
                              text_quoted(name).text, name);
+        if (aside_milli[r] > 0 && aside_milli[r] >= milli[r])
+            return error_set(error, ERROR_INPUT,
+                             "--set-aside: %s: leaves nothing of the %s that this node has",
+                             text_quoted(name).text, quantity_text(milli[r]).text);
+        milli[r] -= aside_milli[r];
         vec_push(&node->config.capacity, (struct capacity_setting){name, milli[r]});
     }
     document_set(document, "capacity", amounts_document(terms, milli));
@@ -197,16 +204,31 @@ static bool choose_labels(struct config *config, const char *text, struct error 
     return true;
 }
 
+/* Hooks need programs, which only the INI file can name. */
+static bool choose_driver(struct config *config, const char *name, struct error *error)
+{
+    if (!name || strcmp(name, driver_names[DRIVER_NONE]) == 0)
+        return true;
+    config->driver.kind = DRIVER_EXEC;
+    return strcmp(name, driver_names[DRIVER_EXEC]) == 0 ||
+           error_set(error, ERROR_INPUT,
+                     "--driver: %s is not none or exec; to use hooks, name them in the INI file",
+                     text_quoted(name).text);
+}
+
 static bool configure(struct newcomer *newcomer, const struct joining *joining, json_t *document,
                       struct error *error)
 {
     struct config *config = &newcomer->config;
     if (config->role == WIRE__ROLE__NODE)
         return choose_addresses(config, joining, error) &&
-               choose_capacity(newcomer, joining->capacity, document, error) &&
+               choose_capacity(newcomer, joining, document, error) &&
+               choose_driver(config, joining->driver, error) &&
                choose_labels(config, joining->labels, error);
     const bool listens = member_role_listens(config->role);
     const char *misplaced = joining->capacity                ? "--capacity"
+                            : joining->set_aside             ? "--set-aside"
+                            : joining->driver                ? "--driver"
                             : joining->labels                ? "--labels"
                             : !listens && joining->listen    ? "--listen"
                             : !listens && joining->advertise ? "--advertise"

@@ -124,6 +124,21 @@ Test(enrolment, a_node_offers_what_the_machine_has_unless_told)
                 2, "if only gpu=0");
 }
 
+Test(enrolment, a_node_sets_some_aside_and_may_run_commands)
+{
+    const char *invitation = colloc_ok("invite", "--node", "n1");
+    expect_exit(colloc("join", invitation, "--dir", "n1", "--set-aside", "cpu=100000"), 2,
+                "leaves nothing");
+    expect_exit(colloc("join", invitation, "--dir", "n1", "--driver", "hook"), 2, "INI file");
+    const json_t *joined = colloc_json("join", invitation, "--dir", "n1", "--capacity", "cpu=4",
+                                       "--set-aside", "cpu=250m,memory=64Mi", "--driver", "exec");
+    const json_t *capacity = json_object_get(joined, "capacity");
+    const long mebibytes = sysconf(_SC_PHYS_PAGES) / ((1 << 20) / sysconf(_SC_PAGESIZE));
+    cr_assert_eq(live_number(capacity, "cpu"), 3.75);
+    cr_assert_eq(live_number(capacity, "memory"), (double)(mebibytes - 64) * (1 << 20));
+    cr_assert(strstr(scratch_read("n1/node.ini"), "driver = exec\n"));
+}
+
 Test(enrolment, a_mistake_says_what_would_be_right)
 {
     scratch_write("i", colloc_ok("invite", "--node", "n1"));
