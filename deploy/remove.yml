@@ -1,12 +1,18 @@
 ---
-# ansible-playbook -i INVENTORY remove.yml -e node=HOST
+# ansible-playbook -i INVENTORY remove.yml --limit HOST
 - name: Take a node out of the pool for good
-  hosts: "{{ node }}"  # noqa: syntax-check[specific]
+  hosts: colloc_nodes
   become: true
   gather_facts: false
   serial: 1
   any_errors_fatal: true
   tasks:
+    - name: Refuse to take every node
+      ansible.builtin.assert:
+        that: ansible_play_hosts_all | length < groups.colloc_nodes | length
+        fail_msg: Say which nodes, with --limit HOST.
+        quiet: true
+
     - name: Drain, stop and fence the node
       ansible.builtin.import_role:
         name: colloc

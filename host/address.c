@@ -48,6 +48,16 @@ const struct addrinfo *address_preferred(const struct addrinfo *found)
     return found;
 }
 
+bool address_is_ipv6_only(const char *address)
+{
+    struct addrinfo *found = address_resolve(address, &(const char *){NULL});
+    if (!found)
+        return false;
+    const bool is_ipv6 = address_preferred(found)->ai_family == AF_INET6;
+    freeaddrinfo(found);
+    return is_ipv6;
+}
+
 int address_listen(const char *address, struct error *error)
 {
     const char *failure;

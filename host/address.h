@@ -16,6 +16,7 @@ struct local_address {
 struct addrinfo *address_resolve(const char *address, const char **failure);
 /* Whoever dials a name tries its IPv4 address first. */
 const struct addrinfo *address_preferred(const struct addrinfo *found);
+bool address_is_ipv6_only(const char *address);
 
 /* These three return NO_SOCKET on failure. */
 int address_listen(const char *address, struct error *error);

@@ -18,6 +18,7 @@ struct contact {
     struct channel link;
     uint64_t link_route;
     char *link_address;
+    bool is_looked_up, is_ipv6_only;
     TAILQ_ENTRY(contact) by_use;
 
     member_id id;

@@ -62,6 +62,17 @@ static void link_close(struct transport *transport, struct contact *contact)
     contact->prefers_link = false;
 }
 
+/* ZeroMQ tries only one of a name's addresses, so the two families take turns. A command would not
+ * wait for the second turn, so a name with no IPv4 address is found out first. That blocks, but only
+ * once, and on the lookup that ZeroMQ's thread is about to block on. */
+static bool is_ipv6_next(struct contact *contact, const char *address)
+{
+    if (!contact->is_looked_up && address[0] != '@')
+        contact->is_ipv6_only = address_is_ipv6_only(address);
+    contact->is_looked_up = true;
+    return contact->is_ipv6_only || contact->patience.redials % 2;
+}
+
 static bool link_open(struct transport *transport, struct contact *contact, const char *address)
 {
     const wire_member *member = charter_member(transport->charter, contact->id);
@@ -69,9 +80,8 @@ static bool link_open(struct transport *transport, struct contact *contact, cons
         return false;
     if (transport->link_count == transport->link_limit)
         link_close(transport, TAILQ_FIRST(&transport->links));
-    /* ZeroMQ tries only one of a name's addresses, so the two families take turns. */
     void *socket = curve_dial(transport->context, &transport->self, member->link_key.data, address,
-                              contact->patience.redials % 2);
+                              is_ipv6_next(contact, address));
     if (!socket || !poller_add(&transport->poller, &contact->link, socket))
         return false;
     TAILQ_INSERT_TAIL(&transport->links, contact, by_use);

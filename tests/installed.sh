@@ -92,7 +92,7 @@ PATH=$PWD/root/usr/bin:$PATH
 build_hosts
 build_pool >/dev/null
 
-tenant submit --name each --count 5 --apart each --cpu 1 --port 8080 --settle 0 -- sleep 600 >/dev/null
+tenant submit --name each --count 5 --apart each --cpu 1 --port 8080 --settle 0.1 -- sleep 600 >/dev/null
 diff <(printf '%s\n' "${advertised[@]}" | sed 's/:[0-9]*$/:8080/' | sort) \
     <(tenant endpoints --json | jq -r '.endpoints[].address' | sort) ||
     fail "the endpoints are not at the advertised addresses"
@@ -101,7 +101,7 @@ tenant cancel each >/dev/null
 
 # Nodes hand a task to each other directly, so this has them dial every kind of address.
 # shellcheck disable=SC2016 # for the task's shell
-tenant submit --name walker --cpu 1 --settle 0 -- sh -c 'echo "hello from $COLLOC_NODE"; exec sleep 600' >/dev/null
+tenant submit --name walker --cpu 1 --settle 0.1 -- sh -c 'echo "hello from $COLLOC_NODE"; exec sleep 600' >/dev/null
 for step in "${hosts[@]}"; do
     node=$(admin status --json | jq -r '.nodes[] | select(.tasks != []) | .name')
     await "the task does not run on $node" has_greeted_from "$node"

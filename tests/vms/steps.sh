@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # What tests/vms/run does with the guests.
 
-: "${here:?}" "${package:?}"
+: "${here:?}" "${package:?}" "${newer_package:?}"
 
 say() {
     printf '%4d s  %s\n' "$SECONDS" "$*"
@@ -154,14 +154,11 @@ daemon_pids() {
 
 upgrade() {
     local version workloads
-    version=$(dpkg-deb --field "$package" Version)+1
-    dpkg-deb --raw-extract "$package" newer
-    sed -i "s/^Version: .*/Version: $version/" newer/DEBIAN/control
-    dpkg-deb -Zgzip --build newer newer.deb >/dev/null
+    version=$(dpkg-deb --field "$newer_package" Version)
     workloads=$(on 3 pidof busybox)
     daemon_pids >before
 
-    package=$PWD/newer.deb play upgrade
+    package=$newer_package play upgrade
     for guest in 1 2 3; do
         # shellcheck disable=SC2016 # dpkg fills it in
         [[ $(on "$guest" dpkg-query -Wf '${Version}' colloc) == "$version" ]] || fail "vm$guest is not upgraded"
@@ -184,12 +181,12 @@ lose_a_guest() {
 
 remove_a_node() {
     await "the services do not gather on vm2" is_placed "vm1:0 vm2:4"
-    play drain --extra-vars node=vm2
+    play drain --limit vm2
     is_placed "vm1:4 vm2:0" || fail "vm2 is not empty"
     await "the services do not answer from vm1" all_serve vm1
     say "drain.yml for vm2: $(placement)"
 
-    play remove --extra-vars node=vm2
+    play remove --limit vm2
     is_placed "vm1:4" || fail "vm2 still answers"
     admin charter --json | jq -e '[.members[] | select(.name == "vm2") | .removed] == [true]' >/dev/null ||
         fail "vm2 is not fenced"
