@@ -49,7 +49,8 @@ bool command_join(struct command_line *line, struct error *error)
         &joining.capacity);
     option_list(line, OPTION("set-aside", "LIST", "to take off that, like cpu=500m,memory=1Gi"),
                 &joining.set_aside);
-    option_text(line, OPTION("driver", "NAME", "exec, for a node that runs commands (default: none)"),
+    option_text(line,
+                OPTION("driver", "NAME", "exec, for a node that runs commands (default: none)"),
                 &joining.driver);
     option_list(line, OPTION("labels", "LIST", "a node's labels, like disk=ssd,zone=a"),
                 &joining.labels);

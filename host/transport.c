@@ -63,8 +63,8 @@ static void link_close(struct transport *transport, struct contact *contact)
 }
 
 /* ZeroMQ tries only one of a name's addresses, so the two families take turns. A command would not
- * wait for the second turn, so a name with no IPv4 address is found out first. That blocks, but only
- * once, and on the lookup that ZeroMQ's thread is about to block on. */
+ * wait for the second turn, so a name with no IPv4 address is found out first. That blocks, but
+ * only once, and on the lookup that ZeroMQ's thread is about to block on. */
 static bool is_ipv6_next(struct contact *contact, const char *address)
 {
     if (!contact->is_looked_up && address[0] != '@')

@@ -34,7 +34,8 @@ add_dependencies(test_cli skewed_clock)
 set_tests_properties(cli PROPERTIES COST 100)
 
 add_test(NAME partition COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/partition.sh $<TARGET_FILE:colloc>)
-set_tests_properties(partition PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 90)
+add_test(NAME five_hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/five_hosts.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(partition five_hosts PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 90)
 
 set(confirm_imports ${CMAKE_CURRENT_SOURCE_DIR}/hypervisor_samples.sh $<TARGET_FILE:colloc>)
 add_test(NAME proxmox_example COMMAND ${confirm_imports})

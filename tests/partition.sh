@@ -3,33 +3,15 @@
 #
 #   tests/partition.sh build/colloc
 set -euo pipefail
+# shellcheck source=tests/support/hosts.sh
+source "$(dirname "$0")/support/hosts.sh"
 
 colloc=$(realpath "${1:?usage: tests/partition.sh PATH_OF_COLLOC}")
 hosts=(1 2 3 4 5 6)
 tenants=(1 4 6) # the hosts that have an agent
 tasks_each=16
 
-skip() {
-    echo "skipped: $1"
-    exit 77
-}
-
-# In namespaces of its own for processes, mounts and the network, with no route out. However the
-# test ends, the kernel then removes every daemon, file and host.
-if [ "${2:-}" != inside ]; then
-    ((EUID == 0)) || skip "it takes root to make network namespaces"
-    for tool in ip nft jq unshare setpriv; do
-        command -v "$tool" >/dev/null || skip "$tool is not installed"
-    done
-    apart=(unshare --net --mount --pid --fork --kill-child --mount-proc)
-    "${apart[@]}" sh -c 'mount -t tmpfs tmpfs /run && ip netns add trial && nft add table inet trial &&
-        ip link add trial type bridge && ip link add near type veth peer name far' ||
-        skip "this kernel or container gives no namespaces, bridges or nftables"
-    exec setpriv --pdeathsig KILL "${apart[@]}" "$BASH" "$0" "$colloc" inside
-fi
-mount -t tmpfs tmpfs /run
-mkdir /run/pool
-cd /run/pool
+enter_isolation "$colloc"
 
 fail() {
     exec >&2
@@ -39,30 +21,8 @@ fail() {
     exit 1
 }
 
-on() {
-    ip netns exec "colloc-host-$1" "${@:2}"
-}
-
 admin() {
     on 1 "$colloc" "$@" --config admin/admin.ini
-}
-
-await() {
-    until "${@:2}"; do
-        ((SECONDS < 55)) || fail "$1"
-        sleep 0.05
-    done
-}
-
-build_network() {
-    ip link add switch up type bridge
-    for host in "${hosts[@]}"; do
-        ip netns add "colloc-host-$host"
-        ip link add "port$host" up master switch type veth peer name wire netns "colloc-host-$host"
-        on "$host" ip address add "10.77.0.$host/24" dev wire
-        on "$host" ip link set wire up
-        on "$host" ip link set lo up
-    done
 }
 
 # enrol HOST ROLE DAEMON NAME [OPTION OF JOIN...]
@@ -148,7 +108,7 @@ is_at_rest() {
             status.json >/dev/null
 }
 
-build_network
+build_network "${hosts[@]}"
 build_pool >/dev/null
 
 start_wave 5

@@ -2,6 +2,7 @@
 # Reached by name, by IPv4 and by IPv6. Any one of them can hold all the services.
 all:
   vars:
+    ansible_user: root
     ansible_python_interpreter: /usr/bin/python3
     colloc_pool: lab
     colloc_resources: {cpu: 1, memory: 1Gi}

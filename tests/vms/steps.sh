@@ -12,7 +12,7 @@ fail() {
     exec >&2
     say "FAILED: $1"
     admin status || true
-    for guest in "${!emulators[@]}"; do
+    for guest in 1 2 3; do
         on "$guest" journalctl --no-pager --unit 'colloc*' >"vm$guest.journal" || true
     done
     echo "The logs are in $PWD"

@@ -13,9 +13,11 @@
 
 - name: Make the key of the {{ colloc_member.daemon }}
   ansible.builtin.command:
-    argv: "{{ ['colloc', 'join', '-', '--dir=' ~ colloc_member.folder] + colloc_member.joining | default([]) }}"
+    argv: "{{ words + colloc_member.joining | default([]) | reject('match', '[^=]*=$') | list }}"
     stdin: "{{ colloc_invitation.stdout }}"
     creates: "{{ colloc_member.folder }}/{{ colloc_member.daemon }}.ini"
+  vars:
+    words: [colloc, join, "-", "--dir={{ colloc_member.folder }}"]
   when: colloc_invitation is not skipped
 
 # Up to [capacity], which holds what `join` detected.

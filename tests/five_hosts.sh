@@ -2,12 +2,12 @@
 # A pool of five hosts in network namespaces, from the installed files alone. Each daemon is started
 # by its unit's command line, and each host is reached in another way.
 #
-#   tests/installed.sh build
+#   tests/five_hosts.sh build
 set -euo pipefail
 # shellcheck source=tests/support/hosts.sh
 source "$(dirname "$0")/support/hosts.sh"
 
-build=$(realpath "${1:?usage: tests/installed.sh BUILD_FOLDER}")
+build=$(realpath "${1:?usage: tests/five_hosts.sh BUILD_FOLDER}")
 enter_isolation "$build"
 
 hosts=(1 2 3 4 5)
