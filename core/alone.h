@@ -1,8 +1,8 @@
 /* What a tenant would have paid with nobody to share with.
  *
  * At each moment it rents whole nodes, of the sizes and at the prices that the pool then had, and
- * enough of them for the sum of its demands. It takes the cheapest of these choices: all on one kind
- * of node that is large enough for each task, or each task on the cheapest kind that holds it.
+ * enough of them for the sum of its demands. It takes the cheapest of these choices: all on one
+ * kind of node that is large enough for each task, or each task on the cheapest kind that holds it.
  * Packing is taken to be perfect, and moves to be free. */
 #pragma once
 

@@ -26,7 +26,8 @@ enum store_part { STORE_WITHOUT_JOURNAL, STORE_WITH_JOURNAL };
 bool store_load(struct store *store, enum store_part part, record_list *records,
                 struct error *error);
 
-/* Adds the first record of that kind whose key is no lower, if there is one. Keys are under 2^63. */
+/* Adds the first record of that kind whose key is no lower, if there is one. Keys are under 2^63.
+ */
 bool store_find(struct store *store, enum record_kind kind, uint64_t least_key,
                 record_list *records, struct error *error);
 

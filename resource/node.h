@@ -9,7 +9,7 @@ struct node_config {
     const char *const *labels;             /* at most MAX_NODE_LABELS */
     size_t label_count;
     enum node_state state;
-    uint64_t journal_limit; /* entries to keep; zero keeps all */
+    uint64_t journal_limit;       /* entries to keep; zero keeps all */
     uint32_t ledger_page_changes; /* zero is the usual */
 };
 

@@ -27,26 +27,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 
 void seeds_make(void)
 {
-    static const char
-        *const
-            texts[] =
-                {
-                    NODES POD("p", "Job",
-                              "'affinity':{'nodeAffinity':{" REQUIRED ":" TERMS
-                              "}},'nodeSelector':{'k':'2'},"
-                              "'tolerations':[{'key':'t','operator':'Exists'}]"),
-                    POD("p", "Job", "'affinity':{'podAntiAffinity':{" REQUIRED ":[" TERM "]}}")
-                        POD("q", "DaemonSet", "'topologySpreadConstraints':[" TERM "]")
-                            NEXT_FILE NODES,
-                    "\xef\xbb\xbf[" NODES
-                    "," POD("p\\u00e9", "Job",
-                            "'initContainers':[{'restartPolicy':'Always'}],"
-                            "'volumes':[{'emptyDir':{}},{'persistentVolumeClaim':{'claimName':'c'}}"
-                            "]") ",{'metadata':{'name':'v'},'spec':{'claimRef':{'namespace':'"
-                                 "default','name':'c'},'nodeAffinity':{'required':" TERMS "}}}"
-                                 ",{'metadata':{'name':'b'},'spec':{'selector':{}},'status':{'"
-                                 "disruptionsAllowed':0}}]",
-                };
+    static const char *const texts[] = {
+        NODES POD("p", "Job",
+                  "'affinity':{'nodeAffinity':{" REQUIRED ":" TERMS "}},'nodeSelector':{'k':'2'},"
+                  "'tolerations':[{'key':'t','operator':'Exists'}]"),
+        POD("p", "Job", "'affinity':{'podAntiAffinity':{" REQUIRED ":[" TERM "]}}")
+            POD("q", "DaemonSet", "'topologySpreadConstraints':[" TERM "]") NEXT_FILE NODES,
+        "\xef\xbb\xbf[" NODES
+        "," POD("p\\u00e9", "Job",
+                "'initContainers':[{'restartPolicy':'Always'}],"
+                "'volumes':[{'emptyDir':{}},{'persistentVolumeClaim':{'claimName':'c'}}"
+                "]") ",{'metadata':{'name':'v'},'spec':{'claimRef':{'namespace':'"
+                     "default','name':'c'},'nodeAffinity':{'required':" TERMS "}}}"
+                     ",{'metadata':{'name':'b'},'spec':{'selector':{}},'status':{'"
+                     "disruptionsAllowed':0}}]",
+    };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         char *text = alloc_text(texts[i]);
         for (char *c = text; (c = strchr(c, '\''));)

@@ -23,13 +23,19 @@ function jobNotices(result) {
   const swaps = result.simultaneous_deals?.length;
   const stranded = Object.values(result.jobs ?? {}).filter(job => !job.embedded).length;
   return [
-    result.cycle && notice('warning', `${STOP_REASONS.cycle}.`,
-        `The last ${counted(result.cycle.length, 'move')} could go round for ever.`),
+    result.cycle &&
+        notice(
+            'warning', `${STOP_REASONS.cycle}.`,
+            `The last ${counted(result.cycle.length, 'move')} could go round for ever.`),
     stranded > 0 && notice('bad', `${counted(stranded, 'job is', 'jobs are')} not embedded.`),
-    swaps > 0 && notice('warning', `${counted(swaps, 'move has', 'moves have')} no safe order.`,
-        'Tasks of a job trade places at once, for want of a spare node.'),
-    result.links && notice('warning', `Links add ${formatMoney(result.link_cost)} an hour.`,
-        'The charts of cost along the way count them; the other figures are for nodes.'),
+    swaps > 0 &&
+        notice(
+            'warning', `${counted(swaps, 'move has', 'moves have')} no safe order.`,
+            'Tasks of a job trade places at once, for want of a spare node.'),
+    result.links &&
+        notice(
+            'warning', `Links add ${formatMoney(result.link_cost)} an hour.`,
+            'The charts of cost along the way count them; the other figures are for nodes.'),
   ];
 }
 
