@@ -40,7 +40,7 @@
   ansible.builtin.systemd:
     name: "{{ colloc_member.unit }}"
     enabled: true
-    state: "{{ 'restarted' if colloc_settings is changed or colloc_amounts is changed else 'started' }}"
+    state: "{{ 'restarted' if colloc_settings.changed or colloc_amounts.changed else 'started' }}"
 
 - name: Read the reply of the {{ colloc_member.daemon }}
   ansible.builtin.slurp:
