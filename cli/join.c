@@ -36,7 +36,7 @@ bool command_join(struct command_line *line, struct error *error)
                 &joining.folder);
     option_text(line,
                 OPTION("listen", "HOST:PORT",
-                       "where its daemon listens (default: 0.0.0.0:7460, 7461 or 7462)"),
+                       "where its daemon listens (default: 0.0.0.0:7460, 7461 or 7463)"),
                 &joining.listen);
     option_text(line,
                 OPTION("advertise", "HOST:PORT",

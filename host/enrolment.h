@@ -8,7 +8,7 @@
 #include "host/session.h"
 #include "proto/gentleness.h"
 
-enum { DEFAULT_NODE_PORT = 7460, DEFAULT_COORDINATOR_PORT = 7461, DEFAULT_POWER_PORT = 7462 };
+enum { DEFAULT_NODE_PORT = 7460, DEFAULT_COORDINATOR_PORT = 7461, DEFAULT_POWER_PORT = 7463 };
 
 struct founding {
     const char *folder, *name, *resources;

@@ -268,15 +268,22 @@ struct charter *charter_open(byte_span bytes, struct error *error)
     return charter;
 }
 
-void charter_destroy(struct charter **charter)
+struct charter *charter_share(struct charter *charter)
 {
-    if (!*charter)
+    charter->sharers++;
+    return charter;
+}
+
+void charter_destroy(struct charter **handle)
+{
+    struct charter *charter = *handle;
+    *handle = NULL;
+    if (!charter || charter->sharers-- > 0)
         return;
-    vec_free(&(*charter)->nodes);
-    id_index_free(&(*charter)->positions);
-    arena_free(&(*charter)->arena);
-    free(*charter);
-    *charter = NULL;
+    vec_free(&charter->nodes);
+    id_index_free(&charter->positions);
+    arena_free(&charter->arena);
+    free(charter);
 }
 
 static bool keeps_mandates(const wire_charter *next, const wire_charter *current)

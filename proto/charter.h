@@ -25,13 +25,16 @@ struct charter {
     member_id warden;
     member_id power; /* the last that was accepted; zero if there is none */
     struct id_index positions;
+    size_t sharers; /* beside the one that opened it */
     struct arena arena;
 };
 
 /* Checks the signatures and the terms. That shows only that it is consistent: trust a first
  * charter for where it came from, and later ones through charter_succeeds. */
 struct charter *charter_open(byte_span bytes, struct error *error);
-void charter_destroy(struct charter **charter);
+/* Within one thread. It is freed once each holder has destroyed it. */
+struct charter *charter_share(struct charter *charter);
+void charter_destroy(struct charter **handle);
 
 /* May `next` replace `current`? It must be of the same pool and resources, have a higher number,
  * descend from the same administrators, and take back no fence or revocation. */

@@ -86,8 +86,9 @@ struct effects {
 /* What every role is made from. All of it is borrowed for the call only. */
 struct role_setup {
     const struct identity *identity;
-    const record_list
-        *saved;          /* all that it has written, but for journal and archive; has a charter */
+    const record_list *saved; /* all that it has written, but for journal and archive */
+    /* If no charter is saved. Thousands of simulated roles could not each have a copy. */
+    struct charter *shared_charter;
     const char *address; /* where others reach it; NULL for where the charter says */
     uint64_t seed;       /* must differ from one start to the next */
     bool writes_fail;    /* the last write failed: do without for a while */

@@ -23,9 +23,10 @@ bool role_init(struct role *role, const struct role_kind *kind, const struct rol
                           .keeps_notes = setup->keeps_notes,
                           .start_ms = setup->writes_fail ? UNWELL_MS : 0};
     const struct record *stored = records_find(setup->saved, RECORD_CHARTER, 0);
-    if (!stored)
+    if (!stored && !setup->shared_charter)
         return error_set(error, ERROR_RUNTIME, "there is no charter");
-    role->charter = charter_open(stored->value, error);
+    role->charter =
+        stored ? charter_open(stored->value, error) : charter_share(setup->shared_charter);
     return role->charter && gossip_load(role, setup, error);
 }
 

@@ -3,8 +3,8 @@
 #
 #   tests/partition.sh build/colloc
 set -euo pipefail
-# shellcheck source=tests/support/hosts.sh
-source "$(dirname "$0")/support/hosts.sh"
+# shellcheck source=tests/support/pool.sh
+source "$(dirname "$0")/support/pool.sh"
 
 colloc=$(realpath "${1:?usage: tests/partition.sh PATH_OF_COLLOC}")
 hosts=(1 2 3 4 5 6)
@@ -12,27 +12,6 @@ tenants=(1 4 6) # the hosts that have an agent
 tasks_each=16
 
 enter_isolation "$colloc"
-
-fail() {
-    exec >&2
-    echo "FAILED after $SECONDS s: $1"
-    admin status || true
-    tail -n 5 ./*/log
-    exit 1
-}
-
-admin() {
-    on 1 "$colloc" "$@" --config admin/admin.ini
-}
-
-# enrol HOST ROLE DAEMON NAME [OPTION OF JOIN...]
-enrol() {
-    admin invite "--$2" "$4" >invitation 2>log || fail "$(cat log)"
-    on "$1" "$colloc" join invitation --dir "$4" "${@:5}" >reply 2>log || fail "$(cat log)"
-    on "$1" "$colloc" "$3" --config "$4/$3.ini" 2>"$4/log" &
-    await "$4 does not start" test -e "$4/$3.db.charter"
-    admin invite --accept reply --wait
-}
 
 are_dear_nodes_empty() {
     admin status --json | jq -e 'all(.nodes[]; .price == 1 or (.tasks | length == 0))' >/dev/null

@@ -77,16 +77,20 @@ const wire_charter *audit_terms(const struct audit *audit, member_id id)
     return record_of(audit, id)->terms;
 }
 
+/* Of the roster, it keeps only the node itself. */
 static void take_charter(struct record_of_node *record, byte_span bytes)
 {
-    struct arena *arena = &record->charter_arena;
-    arena_reset(arena);
-    record->terms = DECODE(arena, charter, DECODE(arena, signed, bytes)->body);
-    record->self = NULL;
-    for (size_t i = 0; i < record->terms->n_members; i++)
-        if (member_id_of(record->terms->members[i]) == record->node->id &&
-            !record->terms->members[i]->removed)
-            record->self = record->terms->members[i];
+    struct arena whole = {0};
+    wire_charter *terms = DECODE(&whole, charter, DECODE(&whole, signed, bytes)->body);
+    const size_t member_count = terms->n_members;
+    terms->n_members = 0;
+    for (size_t i = 0; i < member_count; i++)
+        if (member_id_of(terms->members[i]) == record->node->id && !terms->members[i]->removed)
+            terms->members[terms->n_members++] = terms->members[i];
+    arena_reset(&record->charter_arena);
+    record->terms = codec_copy(&record->charter_arena, &terms->base);
+    record->self = terms->n_members ? record->terms->members[0] : NULL;
+    arena_free(&whole);
 }
 
 static double weigh(const wire_charter *terms, const wire_spec *spec)

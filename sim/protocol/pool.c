@@ -94,6 +94,7 @@ bool pool_open(struct pool *pool, const struct inventory *inventory, const struc
         checker_new(cast->charter->terms->shared_groups, cast->charter->terms->n_shared_groups);
     pool->world = world_new(terms->seed, &terms->agent, pool->checker);
     pool->world->trace = terms->trace;
+    pool->world->first_charter = cast->charter;
 
     pool->nodes = alloc_zeroed(cast->node_count, sizeof *pool->nodes);
     for (size_t i = 0; i < cast->administrator; i++) {

@@ -76,6 +76,9 @@ struct process *world_add(struct world *world, const struct identity *identity, 
     id_index_put(&world->positions, identity->id, (uint32_t)world->processes.count);
     vec_push(&world->processes, process);
     commit(world, process, records);
+    const struct record *charter = records_find(records, RECORD_CHARTER, 0);
+    if (world->first_charter && bytes_equal(charter->value, world->first_charter->bytes))
+        disk_apply(&process->disk, &(record_list){&(struct record){RECORD_CHARTER}, 1});
     return process;
 }
 
@@ -219,6 +222,7 @@ static void start_role(struct world *world, struct process *process, bool writes
 {
     const struct role_setup setup = {.identity = &process->identity,
                                      .saved = &process->disk.records,
+                                     .shared_charter = world->first_charter,
                                      .address = *process->address ? process->address : NULL,
                                      .seed = rng_next(&world->rng),
                                      .writes_fail = writes_fail,

@@ -59,6 +59,7 @@ struct world {
     uint64_t now_us;
     struct fault_rates rates;
     struct agent_config agent_config;
+    struct charter *first_charter; /* borrowed; it stands for the one on each disk that has none */
     enum { PARTITION_NONE, PARTITION_ONE_WAY, PARTITION_TWO_WAY } partition;
     FILE *trace; /* gets every message, fault and note; NULL for none */
 

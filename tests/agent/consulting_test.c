@@ -19,12 +19,7 @@ enum { NEW_TASK = 100 };
 /* Only the first tenant's agent runs, and no coordinator. */
 static void open_scene(const char *layout, uint64_t seed)
 {
-    static const char *const labels[] = {COMMANDS_LABEL};
-    scene_open(&scene, layout, seed);
-    for (size_t n = 0; n < scene.inventory.cluster.machine_count; n++) {
-        scene.pool.nodes[n]->node_config.labels = labels;
-        scene.pool.nodes[n]->node_config.label_count = 1;
-    }
+    scene_open_with_drivers(&scene, layout, seed);
     scene_start_nodes(&scene);
     world_start_after(scene.world, pool_agent(&scene.pool, 0), 0);
     scene_set_policy(&scene, "best-fit");
@@ -161,7 +156,7 @@ Test(consulting, tasks_too_large_for_one_message_are_placed_and_no_adviser_sees_
     static uint8_t content[MAX_WORK_FILE_BYTES] = "secret";
     byte_span word = {8, (uint8_t *)"A=secret"};
     wire_work_file *file = WIRE(work_file, .name = "key", .content = {sizeof content, content});
-    open_scene("A{1} B{}", 1);
+    open_scene("A{} B{1} C{}", 1);
     const size_t count = MAX_MESSAGE_BYTES / sizeof content + 8;
     cr_assert_gt(
         longest_batch_of(count, WIRE(work, .n_command = 1, .command = &word, .n_environment = 1,

@@ -79,7 +79,7 @@ Test(charter, names_the_member_that_is_at_fault)
     EXPECT_INVALID(entry(&d, SEAT_LAB)->key.len--, "\"lab\" has a malformed key");
     EXPECT_INVALID(entry(&d, SEAT_LAB)->link_key.len = 0, "\"lab\" has a malformed key");
     EXPECT_INVALID(memset(entry(&d, SEAT_LAB)->key.data, 0, 8), "\"lab\" has a malformed key");
-    EXPECT_INVALID(entry(&d, SEAT_LAB)->role = 4, "\"lab\" has an unknown role");
+    EXPECT_INVALID(entry(&d, SEAT_LAB)->role = 99, "\"lab\" has an unknown role");
     EXPECT_INVALID(entry(&d, SEAT_LAB)->name = "", "needs a name");
     EXPECT_INVALID(entry(&d, SEAT_LAB)->name = "shop", "\"shop\" has the name of another");
     EXPECT_INVALID(entry(&d, SEAT_LAB)->key = entry(&d, SEAT_BETA)->key, "the key of another");

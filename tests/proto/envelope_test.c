@@ -55,7 +55,8 @@ Test(envelope, tenants_and_coordinators_may_send_these_and_no_more)
 {
     cr_assert_str_eq(allowed_from(WIRE__ROLE__TENANT),
                      " Hello AskNews News Probe Submit Cancel Retire Propose Report AskPool"
-                     " Counters AskAdvice Batch Collect AskLogs AskLedger AskClock Clock");
+                     " Counters AskAdvice Batch Collect AskLogs AskLedger AskClock Clock"
+                     " Welcome Needs");
     cr_assert_str_eq(
         allowed_from(WIRE__ROLE__COORDINATOR),
         " Hello AskNews News Probe ReportTaken AskPool Pool Counters AskLedger AskClock Clock");

@@ -43,10 +43,10 @@ build_network() {
     done
 }
 
-# await COMPLAINT COMMAND...
+# await COMPLAINT COMMAND...: until the script is `patience` seconds old.
 await() {
     until "${@:2}"; do
-        ((SECONDS < 55)) || fail "$1"
+        ((SECONDS < ${patience-55})) || fail "$1"
         sleep 0.05
     done
 }
