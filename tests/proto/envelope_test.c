@@ -59,7 +59,8 @@ Test(envelope, tenants_and_coordinators_may_send_these_and_no_more)
                      " Welcome Needs");
     cr_assert_str_eq(
         allowed_from(WIRE__ROLE__COORDINATOR),
-        " Hello AskNews News Probe ReportTaken AskPool Pool Counters AskLedger AskClock Clock");
+        " Hello AskNews News Probe ReportTaken AskPool Pool Counters AskLedger AskClock Clock"
+        " AskPower");
 }
 
 Test(envelope, only_its_own_key_commands_an_agent)
