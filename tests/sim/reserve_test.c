@@ -88,6 +88,8 @@ static void come_to_rest(struct pool *pool, uint64_t seed)
 {
     const wire_pool *reading = NULL;
     for (unsigned seconds = 0; !reading || reading->equilibrium == EQUILIBRIUM_NONE; seconds++) {
+        const char *violation = checker_violation(pool->checker);
+        cr_assert_null(violation, "%s" REPLAY, violation, seed);
         cr_assert_lt(seconds, 300, "no equilibrium" REPLAY, seed);
         run_for(pool, 1);
         reading = pool_ask_coordinator(pool);
@@ -123,7 +125,8 @@ static size_t fullest_node(const struct pool *pool)
 
 static void lose_for_good(struct pool *pool, size_t node)
 {
-    world_lose(pool->world, pool->nodes[node]);
+    if (!pool->nodes[node]->is_gone)
+        world_lose(pool->world, pool->nodes[node]);
     struct draft draft = draft_amend(pool_charter(pool));
     draft_member(&draft, pool->nodes[node]->identity.id)->removed = true;
     pool_sign(pool, &draft);
