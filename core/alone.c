@@ -1,5 +1,7 @@
 #include "core/alone.h"
 
+#include <assert.h>
+
 #include "core/model.h"
 
 struct load {
@@ -100,6 +102,7 @@ static void apply(struct sweep *sweep, const struct change *change)
         count_task(sweep, change->position, change->sign);
         return;
     }
+    assert(sweep->kinds.items);
     struct kind *kind = &sweep->kinds.items[change->position];
     const size_t node_count = kind->node_count + (size_t)change->sign;
     const bool moves_homes = node_count == 0 || kind->node_count == 0;

@@ -1,5 +1,7 @@
 #include "proto/ledger.h"
 
+#include <assert.h>
+
 #include "base/text.h"
 #include "core/weight.h"
 #include "proto/charter.h"
@@ -185,6 +187,7 @@ static void add_to_balance(struct reading *reading, member_id tenant, int128 amo
             WIRE(balance, .tenant = tenant, .owed = accrual_new(reading->arena));
         vec_push(&reading->balances, arena_copy(reading->arena, balance, sizeof *balance));
     }
+    assert(reading->balances.items);
     accrual_add(reading->balances.items[position]->owed, amount);
 }
 
@@ -262,7 +265,7 @@ static void accrue(struct reading *reading, uint64_t start_ms, uint64_t end_ms)
         extend_tariff(reading, from_ms, end_ms);
     uint128 passed = 0;
     uint64_t given_us = 0;
-    for (size_t i = 0; i < reading->lodgers.count; i++) {
+    for (size_t i = 0; total && i < reading->lodgers.count; i++) {
         struct lodger *lodger = &reading->lodgers.items[i];
         const int128 share_micro = reading->shares_micro.items[i];
         if (from_ms > start_ms)

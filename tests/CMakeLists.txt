@@ -8,18 +8,16 @@ target_link_libraries(test_support PUBLIC sim PkgConfig::criterion PkgConfig::zm
 target_compile_definitions(test_support PUBLIC
   COLLOC_PROGRAM="$<TARGET_FILE:colloc>" COLLOC_SOURCE="${PROJECT_SOURCE_DIR}")
 
-foreach(folder base core planner formats proto agent resource coordinator power host sim cli)
+foreach(folder base core planner formats proto agent resource power host sim cli)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  if(NOT sources)
-    continue()
-  endif()
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_support)
   add_dependencies(test_${folder} colloc)
-  add_test(NAME ${folder} COMMAND test_${folder} -j1)
-  # Without abort_on_error, Criterion passes a test that a sanitizer has stopped.
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1")
+  string(APPEND discovery "add_suites(${folder} \"$<TARGET_FILE:test_${folder}>\")\n")
 endforeach()
+file(GENERATE OUTPUT discovery.cmake CONTENT "${discovery}")
+set_directory_properties(PROPERTIES TEST_INCLUDE_FILES
+  "${CMAKE_CURRENT_SOURCE_DIR}/suites.cmake;${CMAKE_CURRENT_BINARY_DIR}/discovery.cmake")
 
 add_executable(test_tenant programs/tenant.c)
 add_dependencies(test_cli test_tenant)
@@ -29,9 +27,6 @@ add_library(skewed_clock MODULE programs/skewed_clock.c)
 set_target_properties(skewed_clock PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "") # no sanitizers
 target_compile_definitions(test_cli PRIVATE SKEWED_CLOCK="$<TARGET_FILE:skewed_clock>")
 add_dependencies(test_cli skewed_clock)
-
-# The longest goes first, so that the others run beside it.
-set_tests_properties(cli PROPERTIES COST 100)
 
 add_test(NAME partition COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/partition.sh $<TARGET_FILE:colloc>)
 add_test(NAME five_hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/five_hosts.sh ${PROJECT_BINARY_DIR})

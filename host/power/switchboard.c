@@ -192,14 +192,13 @@ static bool advance(struct switchboard *board, struct errand *errand, const char
     struct run_report report = {0};
     bool is_over = true;
     const bool is_locked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0;
-    if (!is_locked && fd >= 0 && errno == EWOULDBLOCK)
-        is_over = false;
-    else if (is_locked && pread(fd, &report, sizeof report, 0) == sizeof report &&
-             report.format == RUN_REPORT_FORMAT && report.ticket == errand->order.ticket)
+    const bool is_under_way = !is_locked && fd >= 0 && errno == EWOULDBLOCK;
+    if (is_locked && pread(fd, &report, sizeof report, 0) == sizeof report &&
+        report.format == RUN_REPORT_FORMAT && report.ticket == errand->order.ticket)
         *fault = fault_of(board, errand, &report);
     else if (is_locked && errand->has_begun)
         *fault = "was cut short, or its end could not be recorded";
-    else if (is_locked && begin(board, errand, fd))
+    else if (is_under_way || (is_locked && begin(board, errand, fd)))
         is_over = false;
     else
         *fault = arena_format(&errand->arena, "could not be run: %s", strerror(errno));

@@ -47,13 +47,14 @@ void world_destroy(struct world **world)
     *world = NULL;
 }
 
-static void commit(struct world *world, struct process *process, const record_list *write)
+static void commit(struct world *world, struct process *process, const record_list *write,
+                   struct moment made)
 {
     disk_apply(&process->disk, write);
     checker_written(world->checker, process->identity.id, write);
-    process->wrote.true_us = world->now_us;
-    audit_written(world->audit, process->identity.id, write, process->wrote);
-    manners_written(&world->manners, process->identity.id, write, process->wrote);
+    made.true_us = world->now_us;
+    audit_written(world->audit, process->identity.id, write, made);
+    manners_written(&world->manners, process->identity.id, write, made);
     VEC_EACH(record, write)
         if (world->journal_tap.see && record->kind == RECORD_JOURNAL && !process->is_gone)
             world->journal_tap.see(world->journal_tap.context, record);
@@ -75,7 +76,7 @@ struct process *world_add(struct world *world, const struct identity *identity, 
     }
     id_index_put(&world->positions, identity->id, (uint32_t)world->processes.count);
     vec_push(&world->processes, process);
-    commit(world, process, records);
+    commit(world, process, records, process->stepped);
     const struct record *charter = records_find(records, RECORD_CHARTER, 0);
     if (world->first_charter && bytes_equal(charter->value, world->first_charter->bytes))
         disk_apply(&process->disk, &(record_list){&(struct record){RECORD_CHARTER}, 1});
@@ -157,7 +158,7 @@ void world_kill(struct world *world, struct process *process)
     end_role(world, process);
     if (process->unsure_write.count && rng_chance(&world->rng, 0.5)) {
         world_note_fault(world, FAULT_FAILED_WRITE_APPEARS, process);
-        commit(world, process, &process->unsure_write);
+        commit(world, process, &process->unsure_write, process->unsure_made);
     }
     records_clear(&process->unsure_write);
 }
@@ -260,8 +261,9 @@ static bool fail_write(struct world *world, struct process *process, const recor
         return false;
     world_note_fault(world, FAULT_FAILED_WRITE, process);
     if (!is_full && rng_chance(&world->rng, 0.25)) {
-        commit(world, process, write);
+        commit(world, process, write, process->stepped);
     } else if (!is_full) {
+        process->unsure_made = process->stepped;
         records_clear(&process->unsure_write);
         VEC_EACH(record, write) {
             if (record->value.data)
@@ -291,7 +293,7 @@ static void perform(struct world *world, struct process *process, const struct e
         return;
     }
     if (effects->write) {
-        commit(world, process, effects->write);
+        commit(world, process, effects->write, process->stepped);
         allowed--;
     }
     VEC_EACH(note, &effects->notes)
@@ -322,8 +324,6 @@ static void step(struct world *world, struct process *process, struct event even
     note_calendar(&process->stepped, event.unix_ms);
     manners_stepped(&world->manners, process->identity.id, process->stepped);
     const struct effects *effects = role_step(process->role, &event);
-    if (effects->write)
-        process->wrote = process->stepped;
     if (effects->write && fail_write(world, process, effects->write))
         return;
     const size_t crash_point = draw_crash_point(world, effects);

@@ -27,8 +27,8 @@ struct process {
     uint64_t tick_us; /* when its next tick is on the agenda */
 
     struct disk disk;
-    record_list unsure_write;     /* it failed, but a crash before the next one may yet reveal it */
-    struct moment stepped, wrote; /* its last step, and the last that made a write, sure or not */
+    record_list unsure_write; /* it failed, but a crash before the next one may yet reveal it */
+    struct moment stepped, unsure_made; /* its last step, and the one that made that write */
     uint64_t disk_full_until_us;
 
     struct {

@@ -59,7 +59,8 @@ Test(accrual, adjacent_periods_sum_to_the_whole_and_tenants_to_the_total)
         cr_assert_eq(total, both[0] + both[1] + both[2], "the total" REPLAY, seed);
         for (size_t t = 0; t < TENANTS; t++) {
             cr_assert_eq(first[t] + second[t], both[t], "the periods" REPLAY, seed);
-            cr_assert_lt(llabs((int64_t)(exact[t] - both[t] * unit)), unit, "exact" REPLAY, seed);
+            cr_assert_lt(llabs((int64_t)(exact[t] - (int128)both[t] * unit)), unit, "exact" REPLAY,
+                         seed);
         }
     }
 }
@@ -74,11 +75,13 @@ Test(accrual, adjacent_periods_sum_to_the_whole_and_tenants_to_the_total)
 Test(accrual, alone_a_tenant_rents_whole_nodes_of_the_cheapest_kind_that_will_do)
 {
     const tenure_list *nodes = LIST(NODE(0, 100, 3, 4, 0), NODE(0, 100, 5, 10, 0));
-    cr_assert_eq(cost_alone(LIST(TASK(10, 20, 1, 0), TASK(10, 20, 0, 0)), nodes, 2), 10 * 3);
-    cr_assert_eq(cost_alone(LIST(TASK(0, 10, 5, 0)), nodes, 2), 10 * 5, "too large for the small");
+    cr_assert_eq(cost_alone(LIST(TASK(10, 20, 1, 0), TASK(10, 20, 0, 0)), nodes, 2),
+                 (int128)10 * 3);
+    cr_assert_eq(cost_alone(LIST(TASK(0, 10, 5, 0)), nodes, 2), (int128)10 * 5,
+                 "too large for the small");
     cr_assert_eq(cost_alone(LIST(TASK(0, 30, 3, 0), TASK(10, 20, 3, 0)), nodes, 2),
                  20 * 3 + 10 * 5);
-    cr_assert_eq(cost_alone(LIST(TASK(0, 10, 1, 0), TASK(50, 60, 1, 0)), nodes, 2), 20 * 3);
+    cr_assert_eq(cost_alone(LIST(TASK(0, 10, 1, 0), TASK(50, 60, 1, 0)), nodes, 2), (int128)20 * 3);
 }
 
 Test(accrual, alone_follows_prices_and_rents_a_dear_kind_only_for_the_tasks_that_need_it)
@@ -87,5 +90,5 @@ Test(accrual, alone_follows_prices_and_rents_a_dear_kind_only_for_the_tasks_that
     cr_assert_eq(cost_alone(LIST(TASK(30, 50, 1, 0)), repriced, 2), 10 * 3 + 10 * 7);
     const tenure_list *with_gpu = LIST(NODE(0, 10, 1, 4, 0), NODE(0, 10, 50, 4, 1));
     const tenure_list *tasks = LIST(TASK(0, 10, 1, 1), TASK(0, 10, 4, 0), TASK(0, 10, 4, 0));
-    cr_assert_eq(cost_alone(tasks, with_gpu, 2), 10 * (50 + 2));
+    cr_assert_eq(cost_alone(tasks, with_gpu, 2), (int128)10 * (50 + 2));
 }

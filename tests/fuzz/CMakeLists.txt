@@ -1,7 +1,7 @@
 # Each NAME_fuzz.c here becomes the libFuzzer program fuzz/NAME in the build folder.
 
 add_library(fuzz_support STATIC fuzz.c importer.c table.c ../support/roster.c)
-target_link_libraries(fuzz_support PUBLIC agent resource coordinator formats)
+target_link_libraries(fuzz_support PUBLIC agent resource coordinator power formats)
 
 add_custom_target(fuzzers)
 file(GLOB programs CONFIGURE_DEPENDS *_fuzz.c)

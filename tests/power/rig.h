@@ -63,7 +63,7 @@ void rig_close(struct rig *rig);
 /* Signs the draft, and hands it to all that run. */
 void rig_publish(struct rig *rig, struct draft *draft);
 void rig_run(struct rig *rig, uint64_t duration_ms);
-void rig_restart(struct rig *rig, size_t member);
+void rig_restart(struct rig *rig, size_t position);
 void rig_lose(struct rig *rig, size_t node);
 
 /* As if `from` had sent it. */

@@ -59,17 +59,17 @@ Test(ledger, a_tenant_is_told_only_its_own_share_from_pages_old_and_new)
         set_price(price * 1000000);
     cr_assert_geq(scene_node(&scene, 'A')->disk.archive.count, 2);
     scene_run_seconds(&scene, 2000);
-    cr_assert_eq(owed(0, 'A', 0, 10), 10 * 750000);
-    cr_assert_eq(owed(1, 'A', 0, 10), 10 * 250000);
+    cr_assert_eq(owed(0, 'A', 0, 10), INT64_C(10) * 750000);
+    cr_assert_eq(owed(1, 'A', 0, 10), INT64_C(10) * 250000);
     cr_assert_eq(owed(2, 'A', 0, 2000), 0);
-    cr_assert_eq(owed(1, 'A', 1990, 2000), 10 * 5000000);
+    cr_assert_eq(owed(1, 'A', 1990, 2000), INT64_C(10) * 5000000);
     cr_assert_eq(owed(0, 'A', 0, 2000), 3 * owed(1, 'A', 0, 2000));
 }
 
 Test(ledger, an_answer_stands_though_the_node_crashes_and_its_clock_goes_back)
 {
     scene_run_seconds(&scene, 100);
-    cr_assert_eq(owed(1, 'A', 0, 100), 100 * 250000);
+    cr_assert_eq(owed(1, 'A', 0, 100), INT64_C(100) * 250000);
     world_kill(scene.world, scene_node(&scene, 'A'));
     scene_node(&scene, 'A')->clock.calendar_error_ms = -60000;
     world_start_after(scene.world, scene_node(&scene, 'A'), 0);
@@ -77,8 +77,8 @@ Test(ledger, an_answer_stands_though_the_node_crashes_and_its_clock_goes_back)
     scene_propose(&scene, 1, 'B');
     scene_run_seconds(&scene, 100);
     cr_assert_eq(scene_home(&scene, 1), 'B');
-    cr_assert_eq(owed(1, 'A', 0, 200), 100 * 250000);
-    cr_assert_eq(owed(0, 'A', 100, 110), 10 * 1000000);
+    cr_assert_eq(owed(1, 'A', 0, 200), INT64_C(100) * 250000);
+    cr_assert_eq(owed(0, 'A', 100, 110), INT64_C(10) * 1000000);
 }
 
 Test(ledger, reserved_room_is_free)
@@ -88,7 +88,7 @@ Test(ledger, reserved_room_is_free)
     scene_run_seconds(&scene, 10);
     cr_assert_eq(scene_probe(&scene, 1, 'B')->n_passing, 1);
     cr_assert_eq(owed(1, 'B', 0, 10), 0);
-    cr_assert_eq(owed(1, 'A', 0, 10), 10 * 250000);
+    cr_assert_eq(owed(1, 'A', 0, 10), INT64_C(10) * 250000);
 }
 
 Test(ledger, a_lost_node_has_written_all_but_its_last_five_minutes)
