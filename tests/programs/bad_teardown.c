@@ -1,0 +1,11 @@
+/* A run of this must fail: see tests/teardown.c. */
+#include <criterion/criterion.h>
+
+static void object(void)
+{
+    cr_expect_fail("as it should");
+}
+
+Test(teardown, objects, .fini = object)
+{
+}
