@@ -4,8 +4,10 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/vec.h"
 #include "host/address.h"
 
@@ -106,4 +108,21 @@ pid_t child_start(const struct child_command *command, struct error *error)
     close(launch.log_fd);
     vec_free(&launch.environment);
     return pid < 0 ? 0 : pid;
+}
+
+/* The child holds the file open, so it is emptied in place. A line between the read and that is
+ * lost, so the slow write comes after both. */
+void child_rotate_log(const struct child_command *command)
+{
+    struct stat status;
+    if (stat(command->log_path, &status) != 0 || status.st_size <= CHILD_LOG_BYTES)
+        return;
+    struct error ignored;
+    size_t size_bytes;
+    char *text = file_read(command->log_path, 64 * (size_t)CHILD_LOG_BYTES, &size_bytes, &ignored);
+    char *older = alloc_format("%s.1", command->log_path);
+    if (truncate(command->log_path, 0) == 0 && text)
+        file_replace(older, text, size_bytes, 0600, &ignored);
+    free(older);
+    free(text);
 }

@@ -14,6 +14,7 @@
 enum {
     POLL_MS = 50,
     ANSWER_MS = 250,
+    ROTATE_MS = 1000,
     /* A pool with a member elsewhere that is down never settles, and needs its commands most. */
     SETTLE_MS = 5000,
 };
@@ -24,6 +25,7 @@ struct service {
     struct revival revival;
     struct crew crew; /* beside the keep's daemons, the removed ones too */
     VEC(const char *) databases;
+    uint64_t rotate_ms;
 };
 
 static const wire_member *member_at(const struct service *service, size_t position)
@@ -76,9 +78,19 @@ static bool start_daemons(struct service *service, struct error *error)
     return true;
 }
 
+static void rotate_logs(struct service *service)
+{
+    if (clock_now_ms() < service->rotate_ms)
+        return;
+    VEC_EACH(hand, &service->crew.hands)
+        child_rotate_log(&hand->command);
+    service->rotate_ms = clock_now_ms() + ROTATE_MS;
+}
+
 static bool pause_and_tend(struct service *service, struct error *error)
 {
     clock_sleep_ms(POLL_MS);
+    rotate_logs(service);
     return service->options->is_interrupted() || crew_tend(&service->crew, error);
 }
 

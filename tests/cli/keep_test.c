@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "sim/swarm/child.h"
 #include "tests/support/live_pool.h"
 
 enum { DAEMONS = 6 }; /* three nodes, the coordinator and two agents */
@@ -115,12 +116,18 @@ Test(keep, plays_stays_up_and_comes_back_with_what_was_submitted_and_cancelled)
     cr_assert_str_eq(live_string(tenants, "db"), "pool/tenants/db.ini");
 }
 
-Test(keep, has_the_limits_of_any_pool)
+Test(keep, has_the_limits_of_any_pool_and_bounds_its_logs)
 {
     start(INPUTS);
     cr_assert_eq(live_number(colloc_json("charter", ADMIN), "requests_per_second"), 100);
     cr_assert(strstr(scratch_read("pool/members/node-1.ini"), "journal_limit = 10000"));
     cr_assert(strstr(scratch_read("pool/members/agent-5.ini"), "lost_after = 60."));
+
+    cr_assert_eq(truncate("pool/members/node-1.log", CHILD_LOG_BYTES + 1), 0);
+    EVENTUALLY(scratch_exists("pool/members/node-1.log.1"));
+    expect_in(scratch_read("pool/members/node-1.log.1"), "took \"a\"");
+    colloc_ok("cancel", WEB, "a");
+    expect_in(scratch_read("pool/members/node-1.log"), "ending \"a\"");
     stop();
 }
 
