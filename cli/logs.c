@@ -10,6 +10,7 @@
 #include "formats/tame.h"
 #include "host/log_search.h"
 #include "host/tenancy.h"
+#include "proto/work.h"
 
 /* Following asks every node, so a large pool is asked less often. */
 enum { FOLLOW_MS = 200, FOLLOW_MS_PER_NODE = 2 };
@@ -154,23 +155,47 @@ static bool is_copy_of(const char *name, const char *stem)
     return *number && !number[strspn(number, "0123456789")];
 }
 
-/* With `--count`, the tasks are NAME-1 and so on. Only the agent knows how many there are. */
-static bool choose_copies(struct reading *reading, struct log_search *search)
+/* Logs are on the nodes, so an agent that is down only leaves this empty. */
+static struct task_listing ask_agent(struct session *session)
 {
-    struct session *session = search->session;
     struct task_listing listing = {0};
-    struct error ignored;
-    search->tasks.count = 0;
-    if (tenancy_begin(session, "", &ignored) &&
-        tenancy_list(session, &(struct task_filter){0}, &listing, &ignored))
-        VEC_EACH(status, &listing.tasks)
-            if ((*status)->spec->work && is_copy_of((*status)->spec->name, reading->task))
-                vec_push(&search->tasks, arena_text(&session->arena, (*status)->spec->name));
+    if (tenancy_has_agent(session))
+        tenancy_list(session, &(struct task_filter){0}, &listing, &(struct error){0});
+    return listing;
+}
+
+/* With `--count`, a name stands for several tasks, which only the agent knows. They go before a
+ * log that an earlier task of that name has left. */
+static void choose_tasks(struct reading *reading, struct log_search *search)
+{
+    struct task_listing listing = ask_agent(search->session);
+    bool has_namesake = false;
+    VEC_EACH(status, &listing.tasks)
+        has_namesake |= strcmp((*status)->spec->name, reading->task) == 0;
+    VEC_EACH(status, &listing.tasks) {
+        const wire_spec *spec = (*status)->spec;
+        if (strcmp(spec->service, reading->task) == 0 ||
+            (!has_namesake && spec_is_job(spec) && is_copy_of(spec->name, reading->task)))
+            vec_push(&search->tasks, arena_text(&search->session->arena, spec->name));
+    }
     task_listing_free(&listing);
-    reading->names_tasks = search->tasks.count > 0;
-    if (!reading->names_tasks)
+    if (!search->tasks.count)
         vec_push(&search->tasks, reading->task);
-    return reading->names_tasks;
+    reading->names_tasks =
+        search->tasks.count > 1 || strcmp(*search->tasks.items, reading->task) != 0;
+}
+
+/* The end that a log shows may be that of an earlier job of the name, or of a run cut short. */
+static bool is_any_unfinished(const struct log_search *search)
+{
+    struct task_listing listing = ask_agent(search->session);
+    bool is_unfinished = false;
+    VEC_EACH(status, &listing.tasks)
+        VEC_EACH(task, &search->tasks)
+            is_unfinished |= (*status)->spec->work && !(*status)->result &&
+                             !strcmp((*status)->spec->name, *task);
+    task_listing_free(&listing);
+    return is_unfinished;
 }
 
 static void follow(struct reading *reading, struct log_search *search, bool as_json)
@@ -178,8 +203,10 @@ static void follow(struct reading *reading, struct log_search *search, bool as_j
     terminal_catch_interrupts();
     if (!search->has_found_log)
         terminal_note("no node has a log of that name yet; waiting for one");
-    while (!have_all_ended(reading, search) && !terminal_interrupted() && !ferror(stdout)) {
-        clock_sleep_ms(FOLLOW_MS + FOLLOW_MS_PER_NODE * search->sources.count);
+    for (bool is_last = false; !is_last && !terminal_interrupted() && !ferror(stdout);) {
+        is_last = have_all_ended(reading, search) && !is_any_unfinished(search);
+        if (!is_last)
+            clock_sleep_ms(FOLLOW_MS + FOLLOW_MS_PER_NODE * search->sources.count);
         log_search_round(search);
         json_decref(note_silent_nodes(reading, search));
         show(reading, search, 0, as_json, NULL);
@@ -192,10 +219,8 @@ static bool read_log(struct pool_command *command, void *context, struct error *
     if (!session_require_role(&command->session, WIRE__ROLE__TENANT, "read its tasks' logs", error))
         return false;
     struct log_search search = {&command->session};
-    vec_push(&search.tasks, reading->task);
+    choose_tasks(reading, &search);
     log_search_round(&search);
-    if (!search.has_found_log && choose_copies(reading, &search))
-        log_search_round(&search);
     json_t *list = command->as_json && !reading->follows ? alloc_require(json_array()) : NULL;
     document_set(command->document, "task", json_string(reading->task));
     document_set(command->document, "silent", note_silent_nodes(reading, &search));

@@ -23,9 +23,9 @@ void task_listing_free(struct task_listing *listing)
 }
 
 /* ZeroMQ would only keep dialling, and never say. */
-static bool agent_is_running(member_id tenant)
+bool tenancy_has_agent(const struct session *session)
 {
-    const struct local_address name = address_of_agent(tenant);
+    const struct local_address name = address_of_agent(session->identity.id);
     struct sockaddr_un address = {AF_UNIX};
     const size_t length = strlen(name.text);
     memcpy(address.sun_path + 1, name.text + 1, length - 1);
@@ -46,7 +46,7 @@ bool tenancy_begin(struct session *session, const char *purpose, struct error *e
     if (!session_require_role(session, WIRE__ROLE__TENANT, purpose, error))
         return false;
     const uint64_t start_ms = clock_now_ms();
-    while (!agent_is_running(self)) {
+    while (!tenancy_has_agent(session)) {
         if (clock_now_ms() - start_ms > session->patience_ms)
             return error_set(error, ERROR_RUNTIME,
                              "this tenant's agent is not running on this machine; start it with "

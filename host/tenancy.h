@@ -15,6 +15,9 @@ struct task_listing {
 };
 void task_listing_free(struct task_listing *listing);
 
+/* Does it run on this machine at this moment? */
+bool tenancy_has_agent(const struct session *session);
+
 /* Comes before the rest. It waits a little for an agent that has only just started or joined. */
 bool tenancy_begin(struct session *session, const char *purpose, struct error *error);
 

@@ -164,6 +164,14 @@ Test(exec, logs_follow_a_task_across_a_move_and_are_its_tenant_s_alone)
               count_in(followed.out, "on beta\n") == 1);
     cr_assert_str_eq(colloc_ok("logs", SHOP, "tour"), followed.out);
 
+    /* The log of an earlier task of the name neither ends the wait, nor hides the copies. */
+    colloc_ok(TASK("tour", "echo again", "--kind", "job", "--needs", "later=yes"));
+    const struct program patient = colloc_start("logs", SHOP, "tour", "--follow");
+    EVENTUALLY(lseek(fileno(patient.out_file), 0, SEEK_END) > 0);
+    workshop_add_node("gamma", UNCONFINED "labels = later=yes\n");
+    expect_in(live_output(program_wait(patient)), "again\n");
+    colloc_ok(JOB("part"), "--", "true");
+    colloc_ok("cancel", SHOP, "part");
     colloc_ok(JOB("part"), "--count", "2", "--", "printenv", "COLLOC_TASK");
     const char *parts = colloc_ok("logs", SHOP, "part", "--follow");
     cr_assert(strstr(parts, "part-1: part-1\n") && strstr(parts, "part-2: part-2\n"), "%s", parts);
