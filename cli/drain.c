@@ -75,6 +75,7 @@ static bool undo(struct pool_command *command, struct drainage *drainage, struct
 static bool drain(struct pool_command *command, struct drainage *drainage,
                   const struct request *request, struct error *error)
 {
+    tidings_insist_on(&command->session, drainage->asked.items[0]);
     const bool is_off = tidings_receipt(&command->session, drainage->asked.items[0]) == RECEIPT_OFF;
     if ((!is_off && !drainage_check(drainage, request->is_forced, error)) ||
         !set_draining(command, drainage->asked.items[0], true, error))

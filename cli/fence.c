@@ -33,6 +33,7 @@ static bool fence(struct pool_command *command, void *context, struct error *err
     if (!node)
         return false;
     const member_id id = member_id_of(node);
+    tidings_insist_on(session, id);
     const bool answers = session_station(session, id)->has_answered;
     if (answers && !fencing->is_forced)
         return error_set(error, ERROR_ANSWER_IS_NO,

@@ -127,8 +127,9 @@ static json_t *note_silent_nodes(struct reading *reading, const struct log_searc
         text = arena_format(&reading->scratch, "%s%s%s", text, *text ? ", " : "", source->name);
     }
     if (json_array_size(names) > reading->silent_count)
-        terminal_note(
-            arena_format(&reading->scratch, "silent, and may have some of this log: %s", text));
+        terminal_note(arena_format(&reading->scratch, "%s, and may have some of this log: %s",
+                                   search->session->charter->power ? "silent or off" : "silent",
+                                   text));
     reading->silent_count = json_array_size(names);
     return names;
 }

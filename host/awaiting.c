@@ -47,7 +47,8 @@ static void take_stock(const struct awaiting *awaiting, struct watch *watch)
     }
 }
 
-static bool give_up(const wire_task_status *status, struct error *error)
+static bool give_up(const struct session *session, const wire_task_status *status,
+                    struct error *error)
 {
     struct arena arena = {0};
     const char *reason = task_reason(&arena, status);
@@ -55,10 +56,16 @@ static bool give_up(const wire_task_status *status, struct error *error)
     const char *lack = status->is_outdated ? "is not replaced" : "is not steady";
     if (spec_is_job(status->spec))
         lack = "has not ended";
-    error_format(error, ERROR_ANSWER_IS_NO, "task %s %s%s%s. %s, until `colloc cancel`",
-                 text_quoted(status->spec->name).text, is_placed ? lack : "is not placed",
-                 reason ? ": " : " yet", reason ? reason : "",
-                 is_placed ? "It goes on" : "The agent keeps trying");
+    const bool may_get_machine =
+        session->charter->power && status->standing == WIRE__STANDING__WAITING;
+    error_format(
+        error, ERROR_ANSWER_IS_NO, "task %s %s%s%s. %s, until `colloc cancel`%s",
+        text_quoted(status->spec->name).text, is_placed ? lack : "is not placed",
+        reason ? ": " : " yet", reason ? reason : "",
+        is_placed ? "It goes on" : "The agent keeps trying",
+        may_get_machine
+            ? ". Power may yet start a machine for it; next time, allow for that with --wait"
+            : "");
     arena_free(&arena);
     return false;
 }
@@ -87,7 +94,7 @@ static bool poll_until_done(struct session *session, struct awaiting *awaiting, 
             progress_ms = now_ms;
         least_pending = MIN(least_pending, watch->pending_count);
         if (watch->failing || is_late)
-            return give_up(watch->failing ? watch->failing : watch->pending, error);
+            return give_up(session, watch->failing ? watch->failing : watch->pending, error);
         clock_sleep_ms(MIN(FIRST_POLL_MS + (now_ms - start_ms) / 20, LONGEST_POLL_MS) +
                        awaiting->listing.tasks.count / 20);
     }

@@ -117,12 +117,17 @@ static bool examine_other_charters(struct session *session, struct error *error)
     return done;
 }
 
+static void greet(struct session *session, const member_id *members, size_t count)
+{
+    session_ask(session, members, count,
+                QUESTION(WIRE(hello, .adverts_digest = session->adverts.digest), hello));
+}
+
 static size_t greet_all_with(struct session *session, enum receipt receipt)
 {
     member_list members = stations_with(session, receipt, REACH_ALL);
     const size_t count = members.count;
-    session_ask(session, members.items, count,
-                QUESTION(WIRE(hello, .adverts_digest = session->adverts.digest), hello));
+    greet(session, members.items, count);
     vec_free(&members);
     return count;
 }
@@ -141,6 +146,12 @@ bool tidings_fetch(struct session *session, enum reach reach, struct error *erro
             return false;
     } while (reach == REACH_ALL && greet_all_with(session, RECEIPT_UNASKED));
     return true;
+}
+
+void tidings_insist_on(struct session *session, member_id node)
+{
+    if (tidings_receipt(session, node) == RECEIPT_OFF)
+        greet(session, &node, 1);
 }
 
 bool tidings_reached_a_node(struct session *session)

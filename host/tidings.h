@@ -12,6 +12,9 @@ enum reach { REACH_FEW, REACH_ALL };
 /* Adopts what is newer, and keeps what conflicts among the rivals. Silence is no failure. */
 bool tidings_fetch(struct session *session, enum reach reach, struct error *error);
 
+/* Asks this node even if it counts as off: it may still run, or have been opened since. */
+void tidings_insist_on(struct session *session, member_id node);
+
 bool tidings_reached_a_node(struct session *session);
 
 /* Hands the charter to one member, and waits for its receipt. True if it then holds it. */

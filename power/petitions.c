@@ -4,7 +4,10 @@
 #include "proto/spec.h"
 #include "proto/usage.h"
 
-enum { PETITION_LASTS_MS = 10000 }; /* five of an agent's repeats */
+enum {
+    PETITION_LASTS_MS = 10000, /* five of an agent's repeats */
+    HEARD_AGAIN_BY_MS = 12000, /* an agent's longest wait to dial again, and a repeat */
+};
 
 static bool are_valid(const wire_needs *needs, const struct charter *charter)
 {
@@ -119,6 +122,18 @@ want_list petitions_wants(struct power *power)
     id_index_free(&holdings.petitioners);
     id_index_free(&holdings.tasks);
     return wants;
+}
+
+bool petitions_may_be_missing(const struct power *power)
+{
+    if (!power->has_restarted || power->role.now_ms >= HEARD_AGAIN_BY_MS)
+        return false;
+    const wire_charter *terms = power->role.charter->terms;
+    size_t tenant_count = 0;
+    for (size_t i = 0; i < terms->n_members; i++)
+        tenant_count +=
+            terms->members[i]->role == WIRE__ROLE__TENANT && !terms->members[i]->removed;
+    return power->petitions.count < tenant_count;
 }
 
 void petitions_free(struct power *power)

@@ -8,7 +8,7 @@ struct site {
     const struct surveyed *seen;
     struct unit *unit;         /* NULL if it is not listed */
     struct sighting *listed;   /* empty, as the charter has it; NULL if it is not to be started */
-    bool can_start, is_closed; /* a closed one is still on, and so costs no setup */
+    bool can_start, is_closed; /* a closed one is still on, and is under the ceiling already */
 };
 
 struct plan {
@@ -65,7 +65,7 @@ static void open_site(struct plan *plan, uint32_t position)
     } else if (site->listed && state >= MACHINE_ACQUIRING) {
         bring_in(plan, site);
     } else if (site->listed) {
-        site->is_closed = state == MACHINE_CLOSED;
+        site->is_closed = state == MACHINE_CLOSED || unit_is_left_on(plan->power, unit);
         site->can_start =
             site->is_closed || (state == MACHINE_OFF && role->now_ms >= unit->not_before_ms);
     }
@@ -74,10 +74,10 @@ static void open_site(struct plan *plan, uint32_t position)
 static int first_to_start(const void *first, const void *second)
 {
     const struct site *a = *(struct site *const *)first, *b = *(struct site *const *)second;
-    if (a->is_closed != b->is_closed)
-        return COMPARE(b->is_closed, a->is_closed);
     if (a->unit->failures != b->unit->failures)
         return COMPARE(a->unit->failures, b->unit->failures);
+    if (a->is_closed != b->is_closed)
+        return COMPARE(b->is_closed, a->is_closed);
     if (a->listed->machine.price_micro != b->listed->machine.price_micro)
         return COMPARE(a->listed->machine.price_micro, b->listed->machine.price_micro);
     return COMPARE(a->unit, b->unit);
@@ -339,6 +339,8 @@ static const char *reason_to_keep(struct plan *plan, const struct site *site)
         return "its config file says that it takes no tasks";
     if (site->unit->heard.keeps_results)
         return "an agent has yet to collect a job's result";
+    if (petitions_may_be_missing(power))
+        return "agents have yet to say what waits";
     if (is_spare(node_at(plan, site)) && count_spares(plan) <= power->config.min_spare)
         return "min_spare needs it";
     if (!power->role.charter->terms->failures || !site->listed)

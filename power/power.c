@@ -30,36 +30,39 @@ void power_review_by(struct power *power, uint64_t time_ms)
 }
 
 /* A node opens by itself when it is not listed, so what was known under another listing is void. */
-static void drop_unlisted(struct power *power)
+static bool is_listed(const struct power *power, const struct unit *unit)
 {
-    size_t kept = 0;
-    id_index_free(&power->positions);
-    VEC_EACH(unit, &power->units) {
-        const wire_member *node = charter_active(power->role.charter, unit->node);
-        if (node && node->listing && node->listing->since_charter == unit->since_charter) {
-            id_index_put(&power->positions, unit->node, (uint32_t)kept);
-            power->units.items[kept++] = *unit;
-        } else {
-            role_save(&power->role, RECORD_CUSTODY, unit->node, NULL);
-        }
-    }
-    power->units.count = kept;
+    const wire_member *node = charter_active(power->role.charter, unit->node);
+    return node && node->listing && node->listing->since_charter == unit->since_charter;
 }
 
+/* The units follow the charter's order, which breaks ties, whatever order they were restored in. */
 static void follow_charter(struct role *role)
 {
     struct power *power = power_of(role);
     survey_follow_charter(&power->survey, role);
-    drop_unlisted(power);
+    unit_list known = power->units;
+    struct id_index kept = {0};
+    for (uint32_t i = 0; i < known.count; i++) {
+        if (is_listed(power, &known.items[i]))
+            id_index_put(&kept, known.items[i].node, i);
+        else
+            role_save(role, RECORD_CUSTODY, known.items[i].node, NULL);
+    }
+    power->units = (unit_list){0};
+    id_index_free(&power->positions);
     const wire_charter *terms = role->charter->terms;
     for (size_t i = 0; i < terms->n_members; i++) {
         const wire_member *member = terms->members[i];
-        if (member->removed || !member->listing || unit_find(power, member_id_of(member)))
+        if (member->removed || !member->listing)
             continue;
-        id_index_put(&power->positions, member_id_of(member), (uint32_t)power->units.count);
-        vec_push(&power->units,
-                 (struct unit){member_id_of(member), member->listing->since_charter});
+        const struct unit fresh = {member_id_of(member), member->listing->since_charter};
+        const uint32_t position = id_index_get(&kept, fresh.node);
+        id_index_put(&power->positions, fresh.node, (uint32_t)power->units.count);
+        vec_push(&power->units, position == INDEX_NONE ? fresh : known.items[position]);
     }
+    id_index_free(&kept);
+    vec_free(&known);
     power_review_by(power, role->now_ms);
 }
 
@@ -79,6 +82,13 @@ const char *power_state_name_at(size_t position)
     return position < COUNT_OF(names) ? names[position] : NULL;
 }
 
+static char *reason_text(const struct power *power, const struct unit *unit, struct arena *arena)
+{
+    const char *would = unit->wish == WISH_ON ? "would start: " : "would release: ";
+    return arena_format(arena, "%s%s", power->config.is_dry_run && unit->wish ? would : "",
+                        unit->reason ? unit->reason : "");
+}
+
 wire_power_status *power_status(struct role *role, struct arena *arena)
 {
     const struct power *power = power_of(role);
@@ -92,7 +102,7 @@ wire_power_status *power_status(struct role *role, struct arena *arena)
         const wire_machine_status *machine =
             WIRE(machine_status, .node = unit->node,
                  .state = (char *)power_state_name_at(unit_state(power, unit)),
-                 .reason = (char *)(unit->reason ? unit->reason : ""), .failures = unit->failures,
+                 .reason = reason_text(power, unit, arena), .failures = unit->failures,
                  .fault = arena_text(arena, unit->fault),
                  .retry_in_ms = unit->not_before_ms - MIN(unit->not_before_ms, role->now_ms));
         status->machines[status->n_machines++] = arena_copy(arena, machine, sizeof *machine);
@@ -160,6 +170,7 @@ static bool restore(struct power *power, const record_list *saved, struct error 
         if (!is_shared && !(record->kind == RECORD_CUSTODY && unit_restore(power, record)))
             return record_is_damaged(record, error);
     }
+    power->has_restarted = power->units.count > 0;
     return true;
 }
 

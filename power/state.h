@@ -38,6 +38,7 @@ struct unit {
         bool is_closed, keeps_results;
     } heard;                /* from the node itself, since power started */
     bool is_ordered;        /* the hook of this ticket */
+    bool is_repeat;         /* of a release that has been seen to fail, so none is running */
     uint64_t not_before_ms; /* for the next hook */
     uint64_t phase_since_ms;
     uint64_t witnessed_closing;
@@ -48,6 +49,7 @@ struct unit {
     enum wish { WISH_NONE, WISH_ON, WISH_OFF } wish, logged_wish;
     const char *reason; /* for the wish, or for staying as it is; a constant, or NULL */
 };
+typedef VEC(struct unit) unit_list;
 
 /* A tenant's last word on what waits. */
 struct petition {
@@ -88,7 +90,8 @@ struct power {
     struct role role;
     struct power_config config;
     struct survey survey;
-    VEC(struct unit) units;
+    bool has_restarted;
+    unit_list units;
     struct id_index positions; /* of the units, by node */
     VEC(struct petition) petitions;
     VEC(struct lane) lanes;
@@ -112,6 +115,8 @@ void power_review_by(struct power *power, uint64_t time_ms);
 void petitions_receive(struct power *power, const struct letter *letter);
 /* Those within their tenant's quota that no node shows yet. To be freed; it borrows their tags. */
 want_list petitions_wants(struct power *power);
+/* Just after a restart, tasks may be waiting that it has yet to be told of again. */
+bool petitions_may_be_missing(const struct power *power);
 void petitions_free(struct power *power);
 
 /* lanes.c: says which of the jobs are due. */
@@ -123,6 +128,8 @@ void plan_review(struct power *power);
 
 /* switching.c */
 enum machine_state unit_state(const struct power *power, const struct unit *unit);
+/* Its last release failed, and its node still answers: it can be had back with no start. */
+bool unit_is_left_on(const struct power *power, const struct unit *unit);
 bool unit_restore(struct power *power, const struct record *record);
 void switching_hear(struct power *power, const struct letter *letter);
 void switching_witnessed(struct power *power, const struct letter *letter);

@@ -46,6 +46,13 @@ enum machine_state unit_state(const struct power *power, const struct unit *unit
     return unit->heard.is_closed ? MACHINE_CLOSED : MACHINE_OPEN;
 }
 
+bool unit_is_left_on(const struct power *power, const struct unit *unit)
+{
+    const struct surveyed *seen = seen_of(power, unit);
+    return unit->is_repeat && !unit->is_ordered && unit->heard.is_closed && !seen->is_unwell &&
+           !is_unanswering(seen);
+}
+
 static void save(struct power *power, struct unit *unit)
 {
     const wire_custody *custody =
@@ -74,7 +81,7 @@ static void enter(struct power *power, struct unit *unit, wire_machine_phase pha
     unit->phase = phase;
     unit->phase_since_ms = power->role.now_ms;
     unit->ticket = rng_next(&power->role.rng);
-    unit->is_ordered = false;
+    unit->is_ordered = unit->is_repeat = false;
     unit->retry = (struct retry){0};
     surveyed_begin_round(seen_of(power, unit), &power->role);
     save(power, unit);
@@ -112,6 +119,7 @@ static void fail_release(struct power *power, struct unit *unit, const char *fau
     fail(power, unit, "release", fault);
     back_off(power, unit);
     enter(power, unit, WIRE__MACHINE_PHASE__MACHINE_RELEASING);
+    unit->is_repeat = true;
 }
 
 /* Of a node that it has never heard, power cannot be sure that no other has opened it. */
@@ -278,6 +286,22 @@ static void advance_open(struct power *power, struct unit *unit)
     }
 }
 
+/* By when the last hook is taken to have had its effect. */
+static uint64_t deadline_ms(const struct power *power, const struct unit *unit)
+{
+    return unit->phase_since_ms +
+           MAX(SETUPS_TO_BOOT * listing_of(power, unit)->setup_ms, power->config.hook_timeout_ms);
+}
+
+/* A node that still answers after the deadline is not going down. */
+static void reopen_if_it_stays(struct power *power, struct unit *unit)
+{
+    if (unit->heard.at_ms >= deadline_ms(power, unit))
+        reopen(power, unit);
+    else
+        survey_doubt(&power->survey, &power->role, seen_of(power, unit), FIRST_BACK_OFF_MS);
+}
+
 static void advance_releasing(struct power *power, struct unit *unit)
 {
     const struct surveyed *seen = seen_of(power, unit);
@@ -285,6 +309,8 @@ static void advance_releasing(struct power *power, struct unit *unit)
         return;
     if (!surveyed_is_off(seen))
         enter(power, unit, WIRE__MACHINE_PHASE__MACHINE_OFF);
+    else if (unit->wish == WISH_ON)
+        reopen_if_it_stays(power, unit);
     else if (power->role.now_ms >= unit->not_before_ms)
         order(power, unit);
 }
@@ -296,14 +322,9 @@ static bool has_come_up(const struct power *power, const struct unit *unit)
            (unit->heard.version >> 32 > unit->starts || !unit->heard.is_closed);
 }
 
-static uint64_t patience_ms(const struct power *power, const struct unit *unit)
-{
-    return MAX(SETUPS_TO_BOOT * listing_of(power, unit)->setup_ms, power->config.hook_timeout_ms);
-}
-
 static void advance_off(struct power *power, struct unit *unit)
 {
-    const uint64_t down_by_ms = unit->phase_since_ms + patience_ms(power, unit);
+    const uint64_t down_by_ms = deadline_ms(power, unit);
     if (has_come_up(power, unit)) {
         reopen(power, unit);
     } else if (unit->wish == WISH_ON) {
@@ -321,7 +342,9 @@ static void advance_booting(struct power *power, struct unit *unit)
 {
     if (has_come_up(power, unit))
         reopen(power, unit);
-    else if (power->role.now_ms >= unit->phase_since_ms + patience_ms(power, unit))
+    else if (has_answered_since(power, unit) && !seen_of(power, unit)->is_unwell)
+        reopen_if_it_stays(power, unit);
+    else if (power->role.now_ms >= deadline_ms(power, unit))
         fail_start(power, unit, "succeeded, but the node did not start in time");
 }
 

@@ -156,7 +156,9 @@ Test(power, a_hook_that_fails_or_hangs_is_shown_and_retried)
     found_pool(1, "10s", "hook_timeout = 1500ms\n");
     scratch_write("refuse", "");
     scratch_write("hold", "");
-    colloc_ok("submit", SHOP, "--name", "room", "--count", "2", "--cpu", "8", "--no-wait");
+    expect_exit(
+        colloc("submit", SHOP, "--name", "room", "--count", "2", "--cpu", "8", "--wait=0.3"), 1,
+        "Power may yet start a machine");
     EVENTUALLY(strstr(colloc_ok("status"), "acquire exited with status 3: \"no capacity for m1\""));
     remove("refuse");
     EVENTUALLY(strstr(live_string(machine("m1"), "fault"), "acquire timed out, and was killed"));
@@ -164,6 +166,15 @@ Test(power, a_hook_that_fails_or_hangs_is_shown_and_retried)
     EVENTUALLY(live_number(colloc_json("status"), "tasks") == 2);
     cr_assert_eq(live_number(machine("m1"), "failures"), 0);
     expect_clean_releases(3);
+}
+
+Test(power, a_closed_node_that_still_runs_is_not_fenced)
+{
+    found_pool(1, "10s", "");
+    live_stop("switch", SIGTERM);
+    expect_exit(tool("./boot", "m1", "0"), 0, "");
+    EVENTUALLY(count_in(text_in("m1.log"), "starting node") == 2);
+    expect_exit(colloc("fence", "m1"), 1, "node \"m1\" still answers");
 }
 
 Test(power, refuses_bad_settings_by_name)
@@ -236,4 +247,15 @@ Test(power_examples, aws_starts_and_stops_and_passes_a_failure_on)
               "aws ec2 start-instances --instance-ids i-0123456789abcdef0\n");
     scratch_write("full", "");
     expect_exit(run_example("aws/acquire", "n2"), 254, "InsufficientInstanceCapacity");
+}
+
+Test(power_examples, the_list_of_machines_may_have_been_saved_on_windows)
+{
+    stand_in("aws", "");
+    expect_exit(tool("cp", "-r", COLLOC_SOURCE "/examples/power/aws", "."), 0, "");
+    scratch_write("aws/machines", "# node instance\r\n1.0 i-1 # spare\r\n1 i-2\r\n");
+    expect_exit(
+        tool("env", live_text("PATH=bin:%s", getenv("PATH")), "COLLOC_NODE=1", "aws/acquire"), 0,
+        "");
+    expect_in(scratch_read("calls"), "start-instances --instance-ids i-2\n");
 }

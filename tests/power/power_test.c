@@ -276,6 +276,52 @@ RIG_TEST(an_opened_node_takes_no_task_of_an_agent_that_counts_it_as_off)
     cr_assert_eq(rig_home(&rig, task), 1);
 }
 
+static bool spies_and_loses_commits(size_t from, size_t to, const wire_envelope *envelope)
+{
+    (void)to;
+    if (envelope->body_case == WIRE__ENVELOPE__BODY_SNAPSHOT)
+        versions[from] = envelope->snapshot->version;
+    return envelope->body_case != WIRE__ENVELOPE__BODY_COMMIT;
+}
+
+static bool has_record(size_t node, enum record_kind kind)
+{
+    VEC_EACH(record, &rig.members[node].disk)
+        if (record->kind == kind)
+            return true;
+    return false;
+}
+
+static bool closes_when_told(size_t node)
+{
+    rig_tell(&rig, RIG_POWER, node, &WIRE(close, .version = versions[node])->base);
+    return has_record(node, RECORD_DOOR);
+}
+
+RIG_TEST(whatever_power_says_a_node_stays_open_with_a_task_a_reservation_or_a_handover_unsettled)
+{
+    rig.config.is_dry_run = true;
+    rig.lets_through = spies_and_loses_commits;
+    rig_start(&rig);
+    rig_run(&rig, 2000);
+    const uint64_t ballast = pin(LAB, RIG_CAPACITY);
+    rig_run(&rig, 2000);
+    const uint64_t task = reserve(SHOP, 1);
+    rig_run(&rig, 2000);
+    cr_assert_eq(rig_home(&rig, task), 2);
+    cr_assert_not(closes_when_told(2));
+
+    rig_cancel(&rig, LAB, ballast);
+    for (int i = 0; i < 100 && !has_record(2, RECORD_GIFT); i++)
+        rig_run(&rig, 100);
+    rig_run(&rig, 100);
+    cr_assert(has_record(1, RECORD_RESERVATION) && has_record(2, RECORD_GIFT));
+    cr_assert_eq(rig_home(&rig, task), -1);
+    cr_assert_not(closes_when_told(1));
+    cr_assert_not(closes_when_told(2));
+    cr_assert(closes_when_told(3));
+}
+
 static bool loses_submits_to_node_1(size_t from, size_t to, const wire_envelope *envelope)
 {
     (void)from;
@@ -310,6 +356,70 @@ RIG_TEST(a_failing_hook_is_retried_ever_less_often)
     cr_assert_eq(status()->machines[0]->failures, 0);
 }
 
+/* The hook's time-out is 15 s. */
+static void expect_machines_that_stay_on_to_be_had_back(void)
+{
+    rig.release_does_nothing = true;
+    rig_start(&rig);
+    rig_run(&rig, 3000);
+    cr_assert_gt(rig.members[1].releases, 0);
+    pin(LAB, RIG_CAPACITY);
+    rig_run(&rig, 500);
+    const uint64_t task = pin(SHOP, RIG_CAPACITY);
+    rig_run(&rig, 13000);
+    cr_assert_eq(rig_home(&rig, task), -1, "it was opened while it might still go down");
+    rig_run(&rig, 30000);
+    cr_assert_gt(rig_home(&rig, task), 0);
+}
+
+RIG_TEST(a_machine_whose_release_keeps_failing_is_opened_again_when_it_is_needed)
+{
+    rig.hook_failures = 100;
+    expect_machines_that_stay_on_to_be_had_back();
+}
+
+RIG_TEST(so_is_one_whose_release_succeeds_and_does_nothing)
+{
+    expect_machines_that_stay_on_to_be_had_back();
+}
+
+RIG_TEST(a_restart_of_power_in_any_phase_runs_each_hook_once)
+{
+    for (uint64_t at_ms = 0; at_ms < 7000; at_ms += 130) {
+        begin_full();
+        run_job(SHOP, 1, 60000);
+        rig_run(&rig, at_ms);
+        rig_restart(&rig, RIG_POWER);
+        rig_run(&rig, 20000);
+        expect_powered("");
+        cr_assert(rig.begun_jobs.count == 1 && rig.members[1].acquires == 1 &&
+                      rig.members[1].releases == 2 && rig.members[2].acquires == 0,
+                  "after a restart at %" PRIu64 " ms", at_ms);
+        close_rig();
+        open_rig();
+    }
+}
+
+static bool keeps_shop_away(size_t from, size_t to, const wire_envelope *envelope)
+{
+    (void)to, (void)envelope;
+    return from != SHOP;
+}
+
+RIG_TEST(after_a_restart_an_empty_machine_stays_on_until_agents_could_have_dialled_again)
+{
+    begin_full();
+    const uint64_t task = reserve(SHOP, 1);
+    rig_run(&rig, 500);
+    rig.lets_through = keeps_shop_away;
+    rig_restart(&rig, RIG_POWER);
+    rig_run(&rig, 10000);
+    rig.lets_through = NULL;
+    rig_run(&rig, 15000);
+    cr_assert_eq(rig_home(&rig, task), 1);
+    cr_assert_eq(rig.members[1].acquires, 1);
+}
+
 RIG_TEST(a_dry_run_changes_nothing)
 {
     rig.config.is_dry_run = true;
@@ -317,7 +427,7 @@ RIG_TEST(a_dry_run_changes_nothing)
     rig_run(&rig, 10000);
     expect_powered("123");
     cr_assert_null(records_find(&rig.members[1].disk, RECORD_DOOR, 0));
-    cr_assert_str_eq(status()->machines[0]->reason, "it stands empty");
+    cr_assert_str_eq(status()->machines[0]->reason, "would release: it stands empty");
 }
 
 RIG_TEST(the_last_node_stays_on)

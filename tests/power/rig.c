@@ -143,7 +143,8 @@ static void begin_hook(struct rig *rig, struct rig_member *node, struct switch_o
         return;
     }
     node->acquires++;
-    DEMAND(rig, !node->is_powered || !node->role, "a machine is started twice");
+    DEMAND(rig, !node->is_powered || !node->role || rig->release_does_nothing,
+           "a machine is started twice");
     if (!node->is_powered && (!node->hook.fails || happens(rig, 50))) {
         node->is_powered = true;
         node->start_ms = rig->now_ms + RIG_SETUP_MS;
@@ -246,7 +247,7 @@ static void tend_hook(struct rig *rig, struct rig_member *node)
         node->hook.end_ms = 0;
         if (node->hook.order.kind == SWITCH_RELEASE) {
             check_releasable(rig, node);
-            if (!node->hook.fails || happens(rig, 50))
+            if (!rig->release_does_nothing && (!node->hook.fails || happens(rig, 50)))
                 switch_off(node);
         }
     }

@@ -51,6 +51,7 @@ struct rig {
 
     /* Faults, in percent. A crash comes after a step's write, and before its other effects. */
     unsigned loss, duplication, crashes, hook_failures;
+    bool release_does_nothing;
     uint64_t longest_delay_ms;
     bool (*lets_through)(size_t from, size_t to, const wire_envelope *envelope); /* or NULL */
 };

@@ -1,11 +1,12 @@
 # shellcheck shell=sh
 # Finds the node's row in `machines`. IPMI_USER and IPMI_PASSWORD come from power's environment.
-mac=
-while read -r name row_mac row_bmc || [ -n "$name" ]; do
-    if [ "$name" = "$COLLOC_NODE" ]; then mac=$row_mac bmc=$row_bmc; fi
-done <"$(dirname "$0")/machines"
-if [ -z "$mac" ]; then
-    echo "$COLLOC_NODE is not in $(dirname "$0")/machines" >&2
+column() {
+    tr '\r' '\n' <"$(dirname "$0")/machines" |
+        awk -v at="$1" '$1 "" == ENVIRON["COLLOC_NODE"] { print $at; exit }'
+}
+mac=$(column 2) bmc=$(column 3)
+if [ -z "$mac" ] || [ -z "$bmc" ]; then
+    echo "$COLLOC_NODE is not in $(dirname "$0")/machines, with a MAC address and a BMC" >&2
     exit 1
 fi
 
