@@ -1,4 +1,4 @@
-/* A member's configuration file. docs/pool.md lists the keys. */
+/* A member's configuration file. docs/config.md lists the keys. */
 #pragma once
 
 #include "agent/agent.h"

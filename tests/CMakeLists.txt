@@ -52,8 +52,9 @@ add_test(NAME walkthrough COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh $<T
 set_tests_properties(walkthrough PROPERTIES TIMEOUT 120)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
+add_test(NAME links COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/links.sh)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(layers install PROPERTIES TIMEOUT 120)
+set_tests_properties(layers links install PROPERTIES TIMEOUT 120)
 
 if(COLLOC_FUZZ)
   add_subdirectory(fuzz)

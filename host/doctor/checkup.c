@@ -40,7 +40,7 @@ static void check_pool(struct findings *findings, const char *config_path, uint6
         check_members(findings, &session);
     else
         finding_add(findings, "database", FINDING_PROBLEM, error.message,
-                    "See \"A lost or restored database\" in docs/pool.md.");
+                    "See \"A lost or restored database\" in docs/upkeep.md.");
     session_close(&session);
 }
 

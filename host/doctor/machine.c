@@ -121,7 +121,7 @@ bool check_disk(struct findings *findings, const struct config *config)
     if (access(path, F_OK) != 0 && errno == ENOENT) {
         finding_add(findings, "database", FINDING_PROBLEM, SAY(findings, "%s is missing", path),
                     "Correct `database` in the config, or see \"A lost or restored database\" in "
-                    "docs/pool.md. Never start a node from a backup.");
+                    "docs/upkeep.md. Never start a node from a backup.");
         return false;
     }
     const bool is_open = access(path, R_OK | W_OK) == 0;

@@ -55,7 +55,7 @@ static void check_start(struct findings *findings, const struct config *config)
     if (!can_start && error.kind == ERROR_INPUT)
         finding_add(findings, "start", FINDING_PROBLEM, error.message,
                     "The daemon cannot start until this is mended. For a damaged database, see "
-                    "\"A lost or restored database\" in docs/pool.md.");
+                    "\"A lost or restored database\" in docs/upkeep.md.");
     member_close(&member);
 }
 

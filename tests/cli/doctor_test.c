@@ -83,7 +83,7 @@ Test(doctor, finds_keys_and_databases_that_cannot_be_used)
     expect_problem(doctor_in_haste("n1/gpu.ini"), "start", "no resource \"gpu\"", "cannot start");
 
     scratch_write("n1/node.db", live_text("%04096d", 0));
-    expect_problem(doctor_in_haste("n1/node.ini"), "database", "n1/node.db", "docs/pool.md");
+    expect_problem(doctor_in_haste("n1/node.ini"), "database", "n1/node.db", "docs/upkeep.md");
     scratch_write("n1/node.key", "a password\n");
     expect_problem(doctor("n1/node.ini"), "key", "is not a colloc key", "Restore it");
     unlink("n1/node.key");
