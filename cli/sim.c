@@ -103,6 +103,14 @@ static bool simulate(void *context, uint64_t seed, struct simulation *simulation
     return simulate_protocol(&run->mending.start, &options, simulation, error);
 }
 
+static bool restarts_a_pinned_task(const struct run *run, const struct history *history)
+{
+    VEC_EACH(step, &history->steps)
+        if (step->kind == STEP_RESTART && run->inventory.cluster.tasks[step->task].pinned)
+            return true;
+    return false;
+}
+
 static bool finish(const struct run *run, struct simulation *simulation, struct error *error)
 {
     if (*simulation->violation)
@@ -115,6 +123,8 @@ static bool finish(const struct run *run, struct simulation *simulation, struct 
     if (simulation->history_is_tangled && run->out)
         terminal_note("a task took the room of one that was lost, and that one restarted in the "
                       "room it left; moves.csv shows both on one node for a while");
+    if (run->out && restarts_a_pinned_task(run, &simulation->history))
+        terminal_note("a pinned task was lost, and moves.csv shows it restart on another node");
     return run_finish(run, &simulation->history, error);
 }
 

@@ -152,3 +152,21 @@ Test(sim, the_smallest_pools_recover_from_harsh_faults)
             "");
     }
 }
+
+Test(sim, says_so_when_a_pinned_task_restarts_elsewhere)
+{
+    scratch_write("nodes.csv", "name,cpu\na,4\nb,4\n");
+    scratch_write("tasks.csv", "name,cpu,node,pinned\nx,1,b,yes\n");
+    for (int seed = 1;; seed++) {
+        cr_assert_lt(seed, 100, "its node was never lost");
+        char text[32];
+        snprintf(text, sizeof text, "%d", seed);
+        const struct finished finished = colloc("sim", HERE, "--engine", "protocol", "--faults",
+                                                "harsh", "--seed", text, "--out", text);
+        snprintf(text, sizeof text, "%d/moves.csv", seed);
+        const bool has_moved = scratch_exists(text) && strstr(scratch_read(text), "restart,x");
+        cr_assert_eq(strstr(finished.err, "a pinned task was lost") != NULL, has_moved);
+        if (has_moved)
+            break;
+    }
+}
