@@ -43,6 +43,11 @@ static bool read_command(struct section *section, const char *written, struct er
     if (section->options.command.count || !*written)
         return error_set(error, ERROR_INPUT, "command: %s",
                          *written ? "is given twice" : "is empty");
+    const size_t quoted = *written == '"' ? strcspn(written + 1, "\"") : 0;
+    if (memchr(written + 1, ' ', quoted) && strcmp(written + 1 + quoted, "\"") == 0)
+        return error_set(error, ERROR_INPUT,
+                         "command: in quotes, all of it would be the program's name; leave them "
+                         "out, or write a space in that name as \\x20");
     while (*written) {
         if (*written == '\'')
             return error_set(error, ERROR_INPUT,

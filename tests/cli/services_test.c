@@ -274,6 +274,7 @@ Test(services, a_job_gets_its_files_frees_its_room_and_keeps_its_result)
         {"[a]\ncpu = 1\nprot = 80\n", "bad.ini:3: \"prot\" is not a key"},
         {"[a]\ncpu = 1\nport = 80\n", "bad.ini:1: `port` is only for a task with a command"},
         {"[a]\ncommand = sh -c 'a b'\n", "bad.ini:2: command: no shell reads it"},
+        {"[a]\ncommand = \"sleep 5\"\n", "bad.ini:2: command: in quotes, all of it"},
         {"[a]\ncpu = 1\ncommand = x\nfile = ..=forty\n", "other than . and .."},
         {"[a]\ncpu = 1\ncommand = x\nfile = /dev/zero\n", "larger than the limit of 131072"},
         {"[a]\ncpu = 1\ncommand = x\nenv = A=1\nenv = A=2\n", "env A is given twice"},
