@@ -7,6 +7,7 @@
  * Node nK stands for the machine 127.0.0.1K. */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { FAILED = 99 };
+enum { FAILED = 99, LINGER_MS = 150 };
 
 static const char *variable(const char *name)
 {
@@ -35,6 +36,14 @@ static int open_record(const char *name)
     return fd;
 }
 
+/* A copy that is started before this one is dead must find the lock taken. */
+static void linger(int signal_number)
+{
+    (void)signal_number;
+    poll(NULL, 0, LINGER_MS);
+    _exit(0);
+}
+
 static void serve(const char *text, const char *task, const char *node)
 {
     const struct sockaddr_in address = {AF_INET,
@@ -45,6 +54,7 @@ static void serve(const char *text, const char *task, const char *node)
         bind(listener, (const struct sockaddr *)&address, sizeof address) || listen(listener, 16))
         return;
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGTERM, linger);
     for (int client; (client = accept(listener, NULL, NULL)) >= 0; close(client)) {
         char request[4096];
         if (read(client, request, sizeof request) > 0)
