@@ -18,6 +18,7 @@
 enum { USUAL_LIFETIMES = 20, USUAL_SPANS = 100, MAX_SPANS = 1000000, HOUR_MS = 3600000 };
 
 #define NO_SYSTEM UINT32_MAX
+#define MAX_TIME_MS UINT64_C(1000000000000)
 
 struct request {
     struct inventory_source source;
@@ -35,17 +36,14 @@ struct request {
 
 static const char *parse_time(const char *text, void *target_ms)
 {
-    double seconds = 0;
-    if (!duration_parse(text, &seconds) || seconds < 0.001 || seconds > 1e9)
-        return "use a time from 1ms to 1000000000 seconds, like 30, 5min or 2h";
-    *(uint64_t *)target_ms = (uint64_t)llround(seconds * 1000);
-    return NULL;
+    return duration_parse_ms(text, 1, MAX_TIME_MS, target_ms)
+               ? NULL
+               : "use a time from 1ms to 1000000000 seconds, like 30, 5min or 2h";
 }
 
 static const char *parse_warm_up(const char *text, void *target_ms)
 {
-    *(uint64_t *)target_ms = 0;
-    return strcmp(text, "0") == 0 ? NULL : parse_time(text, target_ms);
+    return duration_parse_ms(text, 0, 0, target_ms) ? NULL : parse_time(text, target_ms);
 }
 
 static void add_options(struct command_line *line, struct request *request)
@@ -77,16 +75,15 @@ static void add_options(struct command_line *line, struct request *request)
         line,
         OPTION("migration-cost", "AMOUNT", "of moving a task that has no move_cost (default: 0)"),
         &request->migration_cost_micro);
-    option_horizon(
+    option_hours(
         line, OPTION("horizon", "HOURS", "in which a deal must repay its migrations (default: 24)"),
         &request->deals.horizon_micro);
     engine_add_options(line, &request->engine, &request->faults);
-    option_count(line, OPTION("tenants", "N", "deal tasks with no tenant out to N agents"), 1,
+    option_count(line, OPTION("tenants", "N", "deal tasks with no tenant out to N tenants"), 1,
                  MAX_TASKS, &request->tenant_count);
     option_count(line, OPTION("spans", "N", "times that the bound's LP is solved"), 1, MAX_SPANS,
                  &request->spans);
-    option_count(line, OPTION("seed", "N", "of every random choice"), 0, MAX_OPTION_COUNT,
-                 &request->seed);
+    option_seed(line, &request->seed);
     option_text(line, OPTION("out", "DIR", "write result.json and series.csv here"), &request->out);
 }
 
@@ -98,10 +95,8 @@ static const char *rules_choice_at(size_t position)
 static bool require(const struct command_line *line, const char *const *options, bool is_met,
                     const char *need, struct error *error)
 {
-    for (; *options && !is_met; options++)
-        if (option_given(line, *options))
-            return error_set(error, ERROR_INPUT, "--%s needs %s", *options, need);
-    return true;
+    const char *given = is_met ? NULL : option_first_given(line, options);
+    return !given || error_set(error, ERROR_INPUT, "--%s needs %s", given, need);
 }
 
 static bool check_request(struct command_line *line, struct request *request, struct error *error)

@@ -64,7 +64,6 @@ void arrivals_print(const json_t *document)
             printf("%s, rules %s: tasks waited for room up to %s s, and %s never got any. Its cost "
                    "and bound leave out tasks that wait.\n",
                    text_of(row, "policy"), text_of(row, "rules"),
-                   figure_of(row, "longest_wait_seconds").text,
-                   figure_of(row, "never_placed").text);
+                   figure_of(row, "longest_wait").text, figure_of(row, "never_placed").text);
     }
 }

@@ -29,19 +29,16 @@ struct request {
 
 static const char *parse_time(const char *text, void *target_ms)
 {
-    double seconds = 0;
-    if (strcmp(text, "0") != 0 &&
-        (!duration_parse(text, &seconds) || seconds < 0.001 || seconds * 1000 > MAX_BATCH_TERM_MS))
-        return "use 0, or a time from 1ms to 1000000 seconds, like 30, 5min or 2h";
-    *(int64_t *)target_ms = llround(seconds * 1000);
-    return NULL;
+    return duration_parse_ms(text, 0, MAX_BATCH_TERM_MS, target_ms)
+               ? NULL
+               : "use 0, or a time from 1ms to 1000000 seconds, like 30, 5min or 2h";
 }
 
 static const char *parse_min_duration(const char *text, void *target_ms)
 {
-    return parse_time(text, target_ms) || *(int64_t *)target_ms == 0
-               ? "use a time from 1ms to 1000000 seconds, like 30, 5min or 2h"
-               : NULL;
+    return duration_parse_ms(text, 1, MAX_BATCH_TERM_MS, target_ms)
+               ? NULL
+               : "use a time from 1ms to 1000000 seconds, like 30, 5min or 2h";
 }
 
 static const char *parse_epsilon(const char *text, void *target)
@@ -80,7 +77,7 @@ static void add_options(struct command_line *line, struct request *request)
                   wide_names, &request->wide);
     option_text(line, OPTION("out", "DIR", "write schedule.csv, machines.csv and result.json here"),
                 &request->out);
-    option_switch(line, "json", "print one JSON document, not a table", &request->json);
+    option_json(line, &request->json);
 }
 
 static bool parse_values(struct command_line *line, const char *option, const char *list,

@@ -59,8 +59,8 @@ static void add_options(struct command_line *line, struct request *request)
     option_waive(line, "nodes", "CSV with a row per machine: bill this inventory, and no pool");
     option_waive(line, "tasks", "CSV with a row per VM, pod or process");
     live_bill_add_options(line, &request->live);
-    option_horizon(line, OPTION("hours", "H", "how long to bill for (default: the period, or 1)"),
-                   &request->hours_micro);
+    option_hours(line, OPTION("hours", "HOURS", "how long to bill for (default: the period, or 1)"),
+                 &request->hours_micro);
     option_custom(line, OPTION("period", "WHEN", "the month or day to bill, like 2026-11"),
                   parse_period, &request->heading.period);
     option_choice(line, OPTION("split", "HOW", "whose price a task shares"), split_names,
@@ -261,7 +261,7 @@ static bool check_live_request(const struct request *request, const struct comma
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (option_given(line, names[i]))
             return error_set(error, ERROR_INPUT,
-                             "--%s: goes with --nodes and --tasks; a running pool is billed as its "
+                             "--%s needs --nodes and --tasks; a running pool is billed as its "
                              "ledgers say, for --from and --to",
                              names[i]);
     VEC_EACH(database, &request->live.databases) {

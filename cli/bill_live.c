@@ -88,11 +88,6 @@ bool live_bill_gather(struct live_bill *live, const struct command_line *line,
     return true;
 }
 
-static json_t *describe_time(uint64_t unix_ms)
-{
-    return json_string(time_text((time_t)(unix_ms / SECOND_MS)).text);
-}
-
 static bool was_read(const struct ledger_source *source)
 {
     return source->standing == LEDGER_ASKED || source->standing == LEDGER_IN_FILE;
@@ -107,7 +102,7 @@ static json_t *describe_source(const struct ledger_source *source)
                                             [LEDGER_OFF] = "off"};
     const int128 hours_micro = ((int128)source->billed_us * HOUR_MICRO / SECOND_MS) / HOUR_MS;
     return json_pack("{ss ss so so}", "name", source->name, "ledger", standings[source->standing],
-                     "until", was_read(source) ? describe_time(source->until_unix_ms) : json_null(),
+                     "until", was_read(source) ? document_time(source->until_unix_ms) : json_null(),
                      "hours", document_money(hours_micro));
 }
 
@@ -160,8 +155,8 @@ void live_bill_describe(struct live_bill *live, json_t *document)
         is_complete &= source->standing == LEDGER_IN_FILE ||
                        (was_read(source) && source->until_unix_ms == billing->to_unix_ms);
     }
-    document_set(document, "from", describe_time(billing->from_unix_ms));
-    document_set(document, "to", describe_time(billing->to_unix_ms));
+    document_set(document, "from", document_time(billing->from_unix_ms));
+    document_set(document, "to", document_time(billing->to_unix_ms));
     document_set(document, "alone", alone);
     document_set(document, "nodes", nodes);
     document_set(document, "complete", json_boolean(is_complete));

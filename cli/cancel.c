@@ -53,8 +53,7 @@ bool command_cancel(struct command_line *line, struct error *error)
     struct pool_command command = {.is_for_tenant = true};
     struct cancellation cancellation = {&line->operands, .wait_seconds = 15};
     option_operands(line, "NAME...");
-    option_seconds(line, OPTION("wait", "SECONDS", "for all to be gone"),
-                   &cancellation.wait_seconds);
+    option_wait(line, "until all are gone", &cancellation.wait_seconds);
     option_switch(line, "no-wait", "return once the agent has stored it", &cancellation.skips_wait);
     pool_add_options(line, &command);
     return options_parse(line, error) && pool_run(&command, cancel, &cancellation, error);

@@ -195,7 +195,7 @@ static pool_work *choose_work(const struct request *request, struct error *error
     if (!fault && changes + request->exports + !!request->import > 1)
         fault = "--remove-administrator, --publish, --mend, --export and --import each go alone";
     if (!fault && request->waits && !changes)
-        fault = "--wait: goes with a change; for the present charter, use --publish";
+        fault = "--wait needs a change; for the present charter, use --publish";
     if (fault) {
         error_format(error, ERROR_INPUT, "%s", fault);
         return NULL;
@@ -214,17 +214,17 @@ static void add_amendment_options(struct command_line *line, struct amendment *a
                 &amendment->coordinator);
     option_text(line, OPTION("tenant", "NAME", "whose --quota changes"), &amendment->tenant);
     option_text(line, OPTION("price", "AMOUNT", "an hour, while it is in use"), &amendment->price);
-    option_text(line,
-                OPTION("setup", "TIME", "to start its machine, which lists it for power; or none"),
-                &amendment->setup);
+    option_text(
+        line, OPTION("setup", "SECONDS", "to start its machine, which lists it for power; or none"),
+        &amendment->setup);
     option_text(line, OPTION("address", "HOST:PORT", "where others look for it"),
                 &amendment->address);
     option_list(line, OPTION("quota", "LIST", "like tasks=20,cpu=16,memory=none, or none"),
                 &amendment->quota);
     option_list(line, OPTION("scales", "LIST", "the largest node's size, like cpu=128"),
                 &amendment->scales);
-    option_horizon(line, OPTION("horizon", "HOURS", "in which a deal must repay its migrations"),
-                   &amendment->horizon_micro);
+    option_hours(line, OPTION("horizon", "HOURS", "in which a deal must repay its migrations"),
+                 &amendment->horizon_micro);
     option_money(line, OPTION("migration-cost", "AMOUNT", "of a task that has no --move-cost"),
                  &amendment->migration_cost_micro);
     reserve_add_option(line, &amendment->failures);

@@ -57,7 +57,7 @@ static void add_failures(struct table *table, const json_t *document)
         table_cell(table, "%s to %s: %s", text_of(failed, "task"), text_of(failed, "to"),
                    text_of(failed, "reason"));
     }
-    const json_t *stranded = json_object_get(document, "stranded");
+    const json_t *stranded = json_object_get(document, "stranded_tasks");
     for (size_t i = 0; i < MIN(json_array_size(stranded), MOST_SHOWN); i++) {
         const json_t *entry = json_array_get(stranded, i);
         table_cell(table, "%s", i ? "" : "Not emptied");
@@ -116,7 +116,7 @@ static bool check_answer(const json_t *document, struct error *error)
         return error_set(error, ERROR_ANSWER_IS_NO, DOES_NOT_HOLD "step %s, of task %s, fails: %s",
                          figure_of(failed, "step").text, text_quoted(text_of(failed, "task")).text,
                          text_of(failed, "reason"));
-    const json_t *stranded = json_array_get(json_object_get(document, "stranded"), 0);
+    const json_t *stranded = json_array_get(json_object_get(document, "stranded_tasks"), 0);
     if (stranded)
         return error_set(error, ERROR_ANSWER_IS_NO,
                          DOES_NOT_HOLD

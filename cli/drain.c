@@ -14,9 +14,9 @@ struct request {
 
 static void print_moves(const json_t *moves)
 {
-    static const char *const keys[] = {"tenant", "name", "from", "to"};
+    static const char *const keys[] = {"tenant", "task", "from", "to"};
     struct table table = {"llll", .has_heading = true};
-    table_headings(&table, (const char *[]){"tenant", "task", "from", "to"});
+    table_headings(&table, keys);
     for (size_t i = 0; i < json_array_size(moves); i++) {
         for (size_t k = 0; k < COUNT_OF(keys); k++) {
             const char *text = text_of(json_array_get(moves, i), keys[k]);
@@ -113,7 +113,7 @@ bool command_drain(struct command_line *line, struct error *error)
     option_switch(line, "undo", "let it take tasks again", &request.undoes);
     option_switch(line, "force", "even if the pool then survives fewer failures",
                   &request.is_forced);
-    option_seconds(line, OPTION("wait", "SECONDS", "for it to be empty"), &request.wait_seconds);
+    option_wait(line, "until it is empty", &request.wait_seconds);
     pool_add_options(line, &command);
     return options_parse(line, error) && pool_run(&command, work, &request, error);
 }

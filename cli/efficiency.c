@@ -113,9 +113,8 @@ static bool parse_request(struct command_line *line, struct request *request, st
     option_count(line,
                  OPTION("runs", "N", "for each row (default: 500, or fewer if tasks are small)"), 1,
                  MOST_RUNS, &request->run_count);
-    option_count(line, OPTION("seed", "N", "the same seed gives the same table"), 0,
-                 MAX_OPTION_COUNT, &request->seed);
-    option_switch(line, "json", "print one JSON document, not a table", &request->json);
+    option_seed(line, &request->seed);
+    option_json(line, &request->json);
     if (!options_parse(line, error))
         return false;
     if (world->hosts.count == 0)

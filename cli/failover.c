@@ -222,15 +222,16 @@ static bool answer(const struct request *request, const struct inventory *invent
         .work_budget =
             (uint64_t)(fmin(request->effort_seconds, most_effort_seconds) * work_per_second),
         .refuter = failover_lp_refutes};
+    json_t *options = source_describe(&request->source, inventory);
+    document_set(options, "failures",
+                 seeks_level ? json_null() : document_count(request->failures));
+    document_set(options, "domain", json_string(domain_name(request->domain)));
+    document_set(options, "effort", document_seconds(request->effort_seconds));
     json_t *document = document_new();
-    document_set(document, "options",
-                 json_pack("{so ss so}", "failures",
-                           seeks_level ? json_null() : document_count(request->failures), "domain",
-                           domain_name(request->domain), "effort",
-                           document_seconds(request->effort_seconds)));
+    document_set(document, "options", options);
     document_set(document, "nodes", document_count(lineup->node_count));
     document_set(document, "tasks", document_count(inventory->cluster.task_count));
-    document_set(document, "unplaced_tasks", document_count(note_unplaced(inventory)));
+    document_set(document, "tasks_unplaced", document_count(note_unplaced(inventory)));
     document_set(document, "broken_rules_before", document_count(mend_report(inventory)));
     if (seeks_level)
         describe_level(document, inventory, question);

@@ -23,7 +23,7 @@ struct request {
 
 static const char *const perfect_options[] = {"bins",  "task-count", "mixed",
                                               "spare", "spread",     NULL};
-static const char *const shape_options[] = {"size",    "jobs",       "job-shape", "job-size",
+static const char *const shape_options[] = {"size",    "job-count",  "job-shape", "job-size",
                                             "uniform", "link-price", NULL};
 
 static const char *parse_size(const char *text, void *target)
@@ -62,7 +62,7 @@ static void add_shape_options(struct command_line *line, struct request *request
     request->job_shape = SHAPE_TREE;
     option_custom(line, OPTION("size", "N", "a graph: its nodes, or for a mesh like 3x4"),
                   parse_size, &shapes->hosts);
-    option_count(line, OPTION("jobs", "N", "how many jobs run on it"), 1, JOB_GAME_MAX_TASKS,
+    option_count(line, OPTION("job-count", "N", "how many jobs run on it"), 1, JOB_GAME_MAX_TASKS,
                  &request->jobs);
     option_choice(line, OPTION("job-shape", "SHAPE", "of each job"),
                   choices_from(line, shape_name_at), &request->job_shape);
@@ -84,9 +84,8 @@ static bool parse_request(struct command_line *line, struct request *request, st
     line->operand_choices = choices_from(line, kind_name_at);
     option_text(line, REQUIRED_OPTION("out", "DIR", "where the files go"), &request->out);
     option_count(line, OPTION("dims", "D", "resources"), 1, MAX_RESOURCES, &request->dims);
-    option_count(line, OPTION("seed", "N", "the same seed gives the same files"), 0,
-                 MAX_OPTION_COUNT, &request->seed);
-    option_switch(line, "json", "print one JSON document, not a table", &request->json);
+    option_seed(line, &request->seed);
+    option_json(line, &request->json);
     add_perfect_options(line, request);
     add_shape_options(line, request);
     return options_parse(line, error);
@@ -95,11 +94,9 @@ static bool parse_request(struct command_line *line, struct request *request, st
 static bool refuse_options(const struct command_line *line, const char *const *names,
                            const char *kind, struct error *error)
 {
-    for (; *names; names++)
-        if (option_given(line, *names))
-            return error_set(error, ERROR_INPUT, "--%s: is not for `generate %s`; leave it out",
-                             *names, kind);
-    return true;
+    const char *given = option_first_given(line, names);
+    return !given || error_set(error, ERROR_INPUT, "--%s: is not for `generate %s`; leave it out",
+                               given, kind);
 }
 
 static void print_table(const json_t *document)
@@ -154,7 +151,7 @@ static bool make_perfect(const struct request *request, struct inventory *invent
 static bool check_shapes(const struct shapes_recipe *recipe, struct error *error)
 {
     if (!recipe->hosts.vertex_count || !recipe->job_count)
-        return error_set(error, ERROR_INPUT, "give both --size N and --jobs N");
+        return error_set(error, ERROR_INPUT, "give both --size N and --job-count N");
     if (shape_fault(recipe->hosts))
         return error_set(error, ERROR_INPUT, "--size: %s", shape_fault(recipe->hosts));
     if (shape_fault(recipe->job))

@@ -1,18 +1,11 @@
 #include "cli/gentle_options.h"
 
-#include <math.h>
-
 #include "formats/quantity.h"
 
 static bool read_duration(const char *text, uint64_t most_ms, uint64_t *ms)
 {
-    static const char *const nothings[] = {"0", "0s", "0m", "0min", "0h", "off", "none"};
-    double seconds = 0;
-    bool is_good = duration_parse(text, &seconds) && seconds * 1000 <= (double)most_ms;
-    for (size_t i = 0; i < COUNT_OF(nothings); i++)
-        is_good |= strcmp(text, nothings[i]) == 0;
-    *ms = is_good ? (uint64_t)ceil(seconds * 1000 - 1e-4) : 0;
-    return is_good;
+    const bool is_none = strcmp(text, "off") == 0 || strcmp(text, "none") == 0;
+    return duration_parse_ms(is_none ? "0" : text, 0, most_ms, ms);
 }
 
 static const char *parse_stay(const char *text, void *target)
@@ -39,14 +32,14 @@ static const char *with_default(struct command_line *line, const char *help, uin
 void gentle_add_options(struct command_line *line, struct gentleness *target)
 {
     option_custom(line,
-                  OPTION("min-stay", "TIME",
+                  OPTION("min-stay", "SECONDS",
                          with_default(line, "on a node, before a task moves for gain; 0 for none",
                                       target->min_stay_ms)),
                   parse_stay, &target->min_stay_ms);
     option_count(line, OPTION("moves-per-day", "N", "of one task, for gain; 0 for any number"), 0,
                  MAX_MOVES_PER_DAY, &target->moves_per_day);
     option_custom(line,
-                  OPTION("replica-gap", "TIME",
+                  OPTION("replica-gap", "SECONDS",
                          with_default(line, "between two replicas' moves; 0 lets them overlap",
                                       target->replica_gap_ms)),
                   parse_gap, &target->replica_gap_ms);

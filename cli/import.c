@@ -107,7 +107,7 @@ static bool parse_request(struct command_line *line, struct import_request *requ
     option_text(line, OPTION("tenant-from", "SOURCE", tenant_help(&line->arena)),
                 &request->tenant_from);
     const struct choice *choices = declare_switches(line);
-    option_switch(line, "json", "print one JSON document, not a table", json);
+    option_json(line, json);
     if (!options_parse(line, error))
         return false;
 
@@ -141,8 +141,8 @@ static void print_counts(const json_t *document)
     for (enum node_state state = NODE_CORDONED; state <= NODE_OFF; state++)
         states = with_count(arena, states, json_object_get(document, "node_states"),
                             node_state_name(state), node_state_name(state));
-    const char *tasks = with_count(arena, "", document, "pinned_tasks", "pinned");
-    tasks = with_count(arena, tasks, document, "unplaced_tasks", "not placed");
+    const char *tasks = with_count(arena, "", document, "tasks_pinned", "pinned");
+    tasks = with_count(arena, tasks, document, "tasks_unplaced", "not placed");
     table_cell(&table, "Nodes");
     table_cell(&table, "%s%s; all of them cost %s an hour", figure_of(document, "nodes").text,
                states, figure_of(document, "price").text);

@@ -40,7 +40,7 @@ bool command_init(struct command_line *line, struct error *error)
     policy_add_exponent(line, &p_milli);
     reserve_add_option(line, &founding.failures);
     gentle_add_options(line, &founding.gentleness);
-    option_switch(line, "json", "print one JSON document", &as_json);
+    option_json(line, &as_json);
     if (!options_parse(line, error))
         return false;
 

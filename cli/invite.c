@@ -74,11 +74,11 @@ static bool choose_invitee(const char *const *names, const struct acceptance *ac
             "give one of --node, --tenant, --coordinator, --power, --administrator and "
             "--accept; see `colloc invite --help`");
     if (invitee->price && !names[WIRE__ROLE__NODE])
-        return error_set(error, ERROR_INPUT, "--price: goes with --node");
+        return error_set(error, ERROR_INPUT, "--price needs --node");
     if (invitee->quota && !names[WIRE__ROLE__TENANT])
-        return error_set(error, ERROR_INPUT, "--quota: goes with --tenant");
+        return error_set(error, ERROR_INPUT, "--quota needs --tenant");
     return !acceptance->waits || acceptance->source ||
-           error_set(error, ERROR_INPUT, "--wait: goes with --accept");
+           error_set(error, ERROR_INPUT, "--wait needs --accept");
 }
 
 bool command_invite(struct command_line *line, struct error *error)
@@ -99,7 +99,7 @@ bool command_invite(struct command_line *line, struct error *error)
                 &names[WIRE__ROLE__POWER]);
     option_text(line, OPTION("administrator", "NAME", "invite another who may sign charters"),
                 &names[WIRE__ROLE__ADMINISTRATOR]);
-    option_seconds(line, OPTION("valid-for", "TIME", "how long it may be used (default: 168h)"),
+    option_seconds(line, OPTION("valid-for", "SECONDS", "how long it may be used (default: 7d)"),
                    &invitee.valid_seconds);
     invitee.valid_seconds = WEEK_SECONDS;
     option_text(line, OPTION("accept", "REPLY", "enrol whoever replied: the text, a file, or -"),

@@ -47,14 +47,15 @@ bool command_join(struct command_line *line, struct error *error)
         OPTION("capacity", "LIST",
                "what a node offers, like cpu=8,memory=32Gi (default: what it has of those)"),
         &joining.capacity);
-    option_list(line, OPTION("set-aside", "LIST", "to take off that, like cpu=500m,memory=1Gi"),
-                &joining.set_aside);
+    option_list(line,
+                OPTION("reserve", "LIST", "keep this much of that free, like cpu=500m,memory=1Gi"),
+                &joining.reserve);
     option_text(line,
                 OPTION("driver", "NAME", "exec, for a node that runs commands (default: none)"),
                 &joining.driver);
     option_list(line, OPTION("labels", "LIST", "a node's labels, like disk=ssd,zone=a"),
                 &joining.labels);
-    option_switch(line, "json", "print one JSON document", &as_json);
+    option_json(line, &as_json);
     if (!options_parse(line, error))
         return false;
 

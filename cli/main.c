@@ -69,6 +69,7 @@ static void print_help(FILE *stream)
             fprintf(stream, "  %-12s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`colloc COMMAND --help` lists a command's options, and `colloc --version` the "
           "version.\n"
+          "SECONDS and HOURS also take a unit: 500ms, 90s, 5min, 2h, 7d.\n"
           "Exit status: 0 done, 1 the answer is no, 2 bad input, 3 a failure at run time.\n",
           stream);
 }

@@ -1,13 +1,15 @@
 #include "cli/options.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <popt.h>
 #include <stdio.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "core/rules.h"
 #include "formats/quantity.h"
+
+#define ENDLESS_WAIT_SECONDS ((double)MAX_DURATION_MS / 1000)
 
 struct option_rule {
     struct option_label label;
@@ -44,15 +46,23 @@ static const char *parse_cost(const char *text, void *target)
     return money_parse(text, target) == QUANTITY_OK ? NULL : "use an amount of money, like 0.5";
 }
 
-static const char *parse_horizon(const char *text, void *target)
+static const char *parse_hours(const char *text, void *target)
 {
     int64_t *micro = target;
-    const size_t length = strlen(text);
-    char *number = alloc_require(strndup(text, length - (length && text[length - 1] == 'h')));
-    const bool is_good =
-        money_parse(number, micro) == QUANTITY_OK && *micro > 0 && *micro <= MAX_HORIZON_MICRO;
-    free(number);
-    return is_good ? NULL : "use a number of hours above zero and up to 1000000, like 24 or 720";
+    double seconds = 0;
+    if (money_parse(text, micro) != QUANTITY_OK)
+        *micro = duration_parse(text, &seconds) ? llround(seconds / 3600 * HOUR_MICRO) : 0;
+    return *micro > 0 && *micro <= MAX_HORIZON_MICRO
+               ? NULL
+               : "use a number of hours above zero and up to 1000000, like 24, or a time like 30d";
+}
+
+static const char *parse_wait(const char *text, void *target)
+{
+    *(double *)target = ENDLESS_WAIT_SECONDS;
+    return strcmp(text, "forever") == 0 || duration_parse(text, target)
+               ? NULL
+               : "use a time above zero, like 30, 0.5, 5min or 2h, or leave it out";
 }
 
 /* "a, b or c" */
@@ -109,14 +119,32 @@ void option_seconds(struct command_line *line, struct option_label label, double
     option_custom(line, label, parse_seconds, target);
 }
 
+void option_wait(struct command_line *line, const char *help, double *target_seconds)
+{
+    if (*target_seconds > 0)
+        help = arena_format(&line->arena, "%s (default: %g)", help, *target_seconds);
+    option_custom(line, OPTION("wait", "[SECONDS]", help, .implied = "forever"), parse_wait,
+                  target_seconds);
+}
+
+void option_json(struct command_line *line, bool *target)
+{
+    option_switch(line, "json", "print one JSON document, not a table", target);
+}
+
+void option_seed(struct command_line *line, uint64_t *target)
+{
+    option_count(line, OPTION("seed", "N", "of every random choice"), 0, MAX_OPTION_COUNT, target);
+}
+
 void option_money(struct command_line *line, struct option_label label, int64_t *target_micro)
 {
     option_custom(line, label, parse_cost, target_micro);
 }
 
-void option_horizon(struct command_line *line, struct option_label label, int64_t *target_micro)
+void option_hours(struct command_line *line, struct option_label label, int64_t *target_micro)
 {
-    option_custom(line, label, parse_horizon, target_micro);
+    option_custom(line, label, parse_hours, target_micro);
 }
 
 void option_choice(struct command_line *line, struct option_label label, const char *const *choices,
@@ -193,12 +221,19 @@ bool option_given(const struct command_line *line, const char *name)
     return false;
 }
 
+const char *option_first_given(const struct command_line *line, const char *const *names)
+{
+    while (*names && !option_given(line, *names))
+        names++;
+    return *names;
+}
+
 /* Returns NULL, or what would be right. */
 static const char *store_value(struct command_line *line, const struct option_rule *rule,
                                const char *text)
 {
     switch (rule->kind) {
-    case OPTION_SWITCH: *(bool *)rule->target = true; break;
+    case OPTION_SWITCH: return flag_parse(text, rule->target) ? NULL : "use yes or no";
     case OPTION_TEXT:
     case OPTION_LIST:
         if (*text == '\0' || strncmp(text, "--", 2) == 0)
@@ -226,14 +261,6 @@ static const char *store_value(struct command_line *line, const struct option_ru
     return NULL;
 }
 
-static const char *store_switch(const struct option_rule *rule, const char *text)
-{
-    const bool is_on = strcasecmp(text, "yes") == 0 || strcasecmp(text, "true") == 0;
-    *(bool *)rule->target = is_on;
-    return is_on || strcasecmp(text, "no") == 0 || strcasecmp(text, "false") == 0 ? NULL
-                                                                                  : "use yes or no";
-}
-
 bool option_assign(struct command_line *line, const char *name, const char *text,
                    struct error *error)
 {
@@ -244,9 +271,8 @@ bool option_assign(struct command_line *line, const char *name, const char *text
             return error_set(error, ERROR_INPUT, "%s: is given twice", name);
         if (!*text)
             return error_set(error, ERROR_INPUT, "%s: is empty", name);
-        const bool is_switch = rule->kind == OPTION_SWITCH;
-        const char *advice = is_switch ? store_switch(rule, text) : store_value(line, rule, text);
-        rule->given = !is_switch || *(bool *)rule->target;
+        const char *advice = store_value(line, rule, text);
+        rule->given = rule->kind != OPTION_SWITCH || *(bool *)rule->target;
         return !advice || error_set(error, ERROR_INPUT, "%s: %s is not valid; %s", name,
                                     text_quoted(text).text, advice);
     }
@@ -259,7 +285,7 @@ static bool take_option(struct command_line *line, struct option_rule *rule, pop
                         struct error *error)
 {
     char *value = poptGetOptArg(context);
-    const char *text = value ? value : "";
+    const char *text = rule->kind == OPTION_SWITCH ? "yes" : value ? value : "";
     const char *advice = store_value(line, rule, text);
     if (advice)
         error_format(error, ERROR_INPUT, "--%s: %s is not valid; %s", rule->label.name,

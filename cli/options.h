@@ -50,11 +50,15 @@ void option_texts(struct command_line *line, struct option_label label, word_lis
 /* A whole number. The help shows the default, unless that is outside the range. */
 void option_count(struct command_line *line, struct option_label label, uint64_t least,
                   uint64_t most, uint64_t *target);
-/* More than zero, in seconds or with a unit: 90, 0.5, 500ms, 5min, 2h. */
+/* More than zero, in seconds or with a unit: 90, 0.5, 500ms, 5min, 2h, 7d. */
 void option_seconds(struct command_line *line, struct option_label label, double *target);
-/* An amount of money; and a number of hours above zero. */
+/* --wait takes such a time, and without one never gives up. */
+void option_wait(struct command_line *line, const char *help, double *target_seconds);
+void option_json(struct command_line *line, bool *target);
+void option_seed(struct command_line *line, uint64_t *target);
+/* An amount of money; and a time above zero, in hours unless it has a unit. */
 void option_money(struct command_line *line, struct option_label label, int64_t *target_micro);
-void option_horizon(struct command_line *line, struct option_label label, int64_t *target_micro);
+void option_hours(struct command_line *line, struct option_label label, int64_t *target_micro);
 /* The position of one of `choices`, which ends with NULL and is borrowed. The help lists them. */
 void option_choice(struct command_line *line, struct option_label label, const char *const *choices,
                    unsigned *target);
@@ -93,3 +97,5 @@ const struct option_label *option_label_at(const struct command_line *line, size
 /* NULL unless it is a choice. */
 const char *const *option_choices_at(const struct command_line *line, size_t position);
 bool option_given(const struct command_line *line, const char *name);
+/* Of names that end with NULL; NULL if none was given. */
+const char *option_first_given(const struct command_line *line, const char *const *names);

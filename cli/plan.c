@@ -40,7 +40,7 @@ static void add_options(struct command_line *line, struct request *request)
         line,
         OPTION("migration-cost", "AMOUNT", "of moving a task that has no move_cost (default: 0)"),
         &request->migration_cost_micro);
-    option_horizon(
+    option_hours(
         line, OPTION("horizon", "HOURS", "in which a deal must repay its migrations (default: 24)"),
         &request->horizon_micro);
     option_count(line, OPTION("min-nodes", "N", "keep at least this many nodes on"), 0, MAX_NODES,

@@ -17,7 +17,7 @@ void pool_add_options(struct command_line *line, struct pool_command *command)
         &command->config_option);
     option_seconds(line, OPTION("timeout", "SECONDS", "after which a member counts as silent"),
                    &command->timeout_seconds);
-    option_switch(line, "json", "print one JSON document", &command->as_json);
+    option_json(line, &command->as_json);
 }
 
 static void print_notes(struct session *session)

@@ -51,8 +51,7 @@ void run_add_shared_options(struct command_line *line, struct run *run, const st
                 &run->out);
     option_choice(line, OPTION("rules", "NAME", "rule set"), choices_from(line, rules_name_at),
                   &run->chosen.rules);
-    option_count(line, OPTION("seed", "N", "of every random choice"), 0, MAX_OPTION_COUNT,
-                 &run->seed);
+    option_seed(line, &run->seed);
     option_seconds(line, OPTION("time-limit", "SECONDS", "stop after this long"),
                    &run->time_limit_seconds);
 }
@@ -138,6 +137,9 @@ bool run_prepare(struct run *run, struct error *error)
                      document_seconds((double)gentleness.min_stay_ms / 1000));
     if (gentleness.moves_per_day)
         document_set(run->options, "moves_per_day", document_count(gentleness.moves_per_day));
+    if (gentleness.replica_gap_ms)
+        document_set(run->options, "replica_gap",
+                     document_seconds((double)gentleness.replica_gap_ms / 1000));
     run->breach_count = mend_report(&run->inventory);
     return true;
 }

@@ -114,7 +114,7 @@ static bool restarts_a_pinned_task(const struct run *run, const struct history *
 static bool finish(const struct run *run, struct simulation *simulation, struct error *error)
 {
     if (*simulation->violation)
-        return error_set(error, ERROR_ANSWER_IS_NO, "a promise is broken: %s; --trace shows how",
+        return error_set(error, ERROR_ANSWER_IS_NO, "a promise is broken: %s; --events shows how",
                          simulation->violation);
     if (!simulation->history_is_whole)
         return error_set(error, ERROR_ANSWER_IS_NO,
@@ -155,8 +155,8 @@ static void amend_runs(void *context, json_t *document)
         return;
     sim_optimum_describe(&sim->optimum, &sim->run.inventory, sim_jobs_graphs(&sim->jobs), NULL,
                          document);
-    sim_optimum_set_ratio(document, "ratio_mean", "cost_mean");
-    sim_optimum_set_ratio(document, "ratio_max", "cost_max");
+    sim_optimum_set_ratio(document, "mean_ratio", "mean_cost");
+    sim_optimum_set_ratio(document, "max_ratio", "max_cost");
 }
 
 static bool simulate_once(struct sim *sim, struct error *error)
@@ -176,7 +176,7 @@ static bool check_engine(const struct sim *sim, const struct command_line *line,
 {
     if (sim->engine == ENGINE_DIRECT && (sim->faults || sim->trace_path))
         return error_set(error, ERROR_INPUT, "--%s needs --engine protocol",
-                         sim->faults ? "faults" : "trace");
+                         sim->faults ? "faults" : "events");
     if (sim->engine == ENGINE_DIRECT && sim->run.live_failures)
         return error_set(error, ERROR_INPUT,
                          "--failures needs --engine protocol; or use `colloc plan --failures`");
@@ -209,7 +209,7 @@ static bool check_start(struct sim *sim, struct error *error)
 static bool run_with_trace(struct sim *sim, struct error *error)
 {
     if (sim->trace_path && !(sim->trace = fopen(sim->trace_path, "wxe")))
-        return error_set(error, ERROR_INPUT, "--trace: %s: cannot make it: %s", sim->trace_path,
+        return error_set(error, ERROR_INPUT, "--events: %s: cannot make it: %s", sim->trace_path,
                          strerror(errno));
     terminal_catch_interrupts();
     const struct series series = {sim->run_count, sim->engine == ENGINE_PROTOCOL, simulate,
@@ -230,7 +230,7 @@ bool command_sim(struct command_line *line, struct error *error)
     engine_add_options(line, &sim.engine, &sim.faults);
     option_count(line, OPTION("runs", "N", "play N seeds from --seed on; --out gets runs.csv"), 1,
                  MAX_RUNS, &sim.run_count);
-    option_text(line, OPTION("trace", "FILE", "write every message and fault to this new file"),
+    option_text(line, OPTION("events", "FILE", "write every message and fault to this new file"),
                 &sim.trace_path);
     sim_jobs_add_options(line, &sim.jobs);
     sim_optimum_add_options(line, &sim.optimum);

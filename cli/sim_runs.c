@@ -85,9 +85,9 @@ static json_t *describe(const struct runs *runs, const struct run *run, bool is_
     document_set(document, "cut_short", document_count(runs->cut_short));
     if (runs->cycles)
         document_set(document, "cycles", document_count(runs->cycles));
-    document_set(document, "cost_min", document_money(least_micro));
-    document_set(document, "cost_mean", document_money(sum_micro / (int128)runs->rows.count));
-    document_set(document, "cost_max", document_money(most_micro));
+    document_set(document, "min_cost", document_money(least_micro));
+    document_set(document, "mean_cost", document_money(sum_micro / (int128)runs->rows.count));
+    document_set(document, "max_cost", document_money(most_micro));
     document_set(document, "seconds", document_seconds(seconds));
     document_set(document, "failures", describe_failures(runs));
     if (is_protocol) {
@@ -119,9 +119,9 @@ static void print_runs(const json_t *document)
     static const char *const lines[][2] = {{"runs", "runs"},
                                            {"cut short", "cut_short"},
                                            {"cycles", "cycles"},
-                                           {"least cost", "cost_min"},
-                                           {"mean cost", "cost_mean"},
-                                           {"most cost", "cost_max"},
+                                           {"least cost", "min_cost"},
+                                           {"mean cost", "mean_cost"},
+                                           {"most cost", "max_cost"},
                                            {"simulated seconds", "simulated_seconds"},
                                            {"seconds", "seconds"}};
     print_counts(document, "faults", "fault");

@@ -18,7 +18,7 @@ void source_add_options(struct command_line *line, struct inventory_source *sour
                 &source->reserve);
     option_list(line, OPTION("max-fill", "SHARE", "fill nodes no further, like 85% or memory=90%"),
                 &source->max_fill);
-    option_switch(line, "json", "print one JSON document, not a table", json);
+    option_json(line, json);
 }
 
 bool source_load(const struct inventory_source *source, struct inventory *inventory,

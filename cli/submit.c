@@ -1,5 +1,4 @@
 /* colloc submit */
-#include <math.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -89,14 +88,6 @@ static bool check_choice(const struct command_line *line, const struct submissio
            error_set(error, ERROR_INPUT, "with --tasks, commands stand in an INI file");
 }
 
-static const char *parse_wait(const char *text, void *target)
-{
-    *(double *)target = INFINITY;
-    return strcmp(text, "forever") == 0 || duration_parse(text, target)
-               ? NULL
-               : "use a time above zero, like 30, 0.5, 5min or 2h, or leave it out";
-}
-
 bool command_submit(struct command_line *line, struct error *error)
 {
     struct pool_command command = {.is_for_tenant = true};
@@ -105,11 +96,8 @@ bool command_submit(struct command_line *line, struct error *error)
     const size_t task_option_count = line->rules.count;
     option_text(line, OPTION("tasks", "FILE", "many at once, from a tasks.csv or a NAME.ini"),
                 &submission.tasks_path);
-    option_custom(line,
-                  OPTION("wait", "[SECONDS]",
-                         "until services run and jobs have ended, and exit with a job's code",
-                         .implied = "forever"),
-                  parse_wait, &submission.wait_seconds);
+    option_wait(line, "until services run and jobs have ended, and exit with a job's code",
+                &submission.wait_seconds);
     option_switch(line, "no-wait", "return once the agent has stored them", &submission.skips_wait);
     option_command(line, &submission.task.command);
     pool_add_options(line, &command);

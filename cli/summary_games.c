@@ -19,7 +19,7 @@ void summary_add_links(struct table *table, const json_t *document)
 void summary_add_optimum(struct table *table, const json_t *document)
 {
     static const char *const ratios[][2] = {
-        {"Ratio", "ratio"}, {"mean ratio", "ratio_mean"}, {"worst ratio", "ratio_max"}};
+        {"Ratio", "ratio"}, {"mean ratio", "mean_ratio"}, {"worst ratio", "max_ratio"}};
     const json_t *search = json_object_get(document, "optimum_search");
     if (!search)
         return;

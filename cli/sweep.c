@@ -56,14 +56,15 @@ static bool parse_request(struct request *request, struct error *error)
                  &request->grid_names);
     option_texts(line, OPTION("set", "KEY=VALUES", "change a key in every grid, like samples=3"),
                  &request->overrides);
-    option_count(line, OPTION("jobs", "N", "runs at a time"), 1, MAX_JOBS, &request->job_count);
+    option_count(line, OPTION("max-parallel", "N", "runs at a time"), 1, MAX_JOBS,
+                 &request->job_count);
     option_custom(line, OPTION("shard", "I/N", "play only the Ith of N parts, for a later --merge"),
                   parse_shard, &request->shard);
     option_switch(line, "merge", "play nothing, and write the results of the shards",
                   &request->merges);
     option_switch(line, "retry", "play again the runs that failed or were cut short",
                   &request->retries);
-    option_switch(line, "json", "print one JSON document, not a table", &request->json);
+    option_json(line, &request->json);
     if (!options_parse(line, error))
         return false;
     if (request->merges && (option_given(line, "shard") || request->retries))

@@ -29,7 +29,7 @@ write_files:
       *) bind=0.0.0.0 ;;
       esac
       colloc join /etc/colloc/invitation --dir /var/lib/colloc/node --driver exec \
-          --listen "$bind:7460" --advertise "$address:7460" --set-aside cpu=250m,memory=512Mi
+          --listen "$bind:7460" --advertise "$address:7460" --reserve cpu=250m,memory=512Mi
       systemctl enable --now colloc-node
 
 runcmd:

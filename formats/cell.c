@@ -141,16 +141,7 @@ bool cell_count(struct sheet *sheet, size_t column, size_t *count, struct error 
 
 bool cell_flag(const struct sheet *sheet, size_t column, bool *flag, struct error *error)
 {
-    static const char *const words[][2] = {
-        {"no", "yes"}, {"false", "true"}, {"0", "1"}, {"n", "y"}};
     const char *text = sheet_cell(sheet, column);
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        for (size_t value = 0; value < 2; value++) {
-            if (strcasecmp(text, words[i][value]) == 0) {
-                *flag = value;
-                return true;
-            }
-        }
-    }
-    return *text == '\0' || cell_refuse(sheet, column, error, "is neither yes nor no");
+    return *text == '\0' || flag_parse(text, flag) ||
+           cell_refuse(sheet, column, error, "is neither yes nor no");
 }

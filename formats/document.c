@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "formats/bill/period.h"
 
 enum { MILLION = 1000000 };
 
@@ -40,6 +41,11 @@ json_t *document_money(int128 micro)
 json_t *document_seconds(double seconds)
 {
     return json_real(round(seconds * MILLION) / MILLION);
+}
+
+json_t *document_time(uint64_t unix_ms)
+{
+    return alloc_require(json_string(time_text((time_t)(unix_ms / 1000)).text));
 }
 
 char *document_text(const json_t *document)

@@ -20,6 +20,8 @@ json_t *document_count(uint64_t count);
 json_t *document_money(int128 micro);
 /* To the microsecond. */
 json_t *document_seconds(double seconds);
+/* In UTC, to the second: 2026-11-05T14:00:00Z. */
+json_t *document_time(uint64_t unix_ms);
 
 /* Indented, with a newline at the end; to be freed. */
 char *document_text(const json_t *document);

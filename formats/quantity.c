@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -236,20 +237,54 @@ bool count_parse(const char *text, uint64_t least, uint64_t most, uint64_t *coun
     return true;
 }
 
-bool duration_parse(const char *text, double *seconds)
+static bool read_duration(const char *text, double *seconds)
 {
     static const struct {
         const char *name;
         double seconds;
-    } units[] = {{"", 1}, {"s", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    } units[] = {{"", 1},     {"s", 1},    {"ms", 0.001}, {"m", 60},
+                 {"min", 60}, {"h", 3600}, {"d", 86400}};
     const size_t length = strspn(text, "0123456789.");
     char *number = alloc_require(strndup(text, length));
     int64_t micro = 0;
-    const bool positive = money_parse(number, &micro) == QUANTITY_OK && micro > 0;
+    const bool is_number = money_parse(number, &micro) == QUANTITY_OK;
     free(number);
-    for (size_t i = 0; i < COUNT_OF(units) && positive; i++) {
+    for (size_t i = 0; i < COUNT_OF(units) && is_number; i++) {
         if (strcmp(text + length, units[i].name) == 0) {
             *seconds = (double)micro / 1e6 * units[i].seconds;
+            return *seconds * 1000 <= (double)MAX_DURATION_MS;
+        }
+    }
+    return false;
+}
+
+bool duration_parse(const char *text, double *seconds)
+{
+    double read = 0;
+    if (!read_duration(text, &read) || read == 0)
+        return false;
+    *seconds = read;
+    return true;
+}
+
+bool duration_parse_ms(const char *text, uint64_t least_ms, uint64_t most_ms, uint64_t *ms)
+{
+    double seconds = 0;
+    if (!read_duration(text, &seconds) || (seconds > 0 && seconds < 0.001))
+        return false;
+    const uint64_t rounded_ms = (uint64_t)llround(seconds * 1000);
+    if (rounded_ms < least_ms || rounded_ms > most_ms)
+        return false;
+    *ms = rounded_ms;
+    return true;
+}
+
+bool flag_parse(const char *text, bool *flag)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "0", "1", "n", "y"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *flag = i % 2;
             return true;
         }
     }

@@ -123,11 +123,7 @@ static const char *read_max_depth(struct reader *reader, const char *value)
 
 static const char *read_lost_after(struct reader *reader, const char *value)
 {
-    double seconds;
-    if (!duration_parse(value, &seconds) || seconds < 0.001)
-        return "is not a time above zero; write it like 30s, 5min or 2h";
-    reader->config->agent.lost_after_ms = (uint64_t)(seconds * 1000 + 0.25);
-    return NULL;
+    return ini_time(value, &reader->config->agent.lost_after_ms);
 }
 
 static const char *read_http(struct reader *reader, const char *value)
@@ -142,7 +138,7 @@ static const char *read_http_host(struct reader *reader, const char *value)
 
 static const char *read_stuck_after(struct reader *reader, const char *value)
 {
-    return http_set_stuck_after(&reader->config->http, value);
+    return ini_time(value, &reader->config->http.stuck_after_ms);
 }
 
 static const struct key {

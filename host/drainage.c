@@ -292,7 +292,7 @@ void drainage_describe(const struct drainage *drainage, json_t *document)
         if (ends[i] == move->from)
             continue;
         json_t *entry = json_object();
-        document_set(entry, "name", json_string(move->name));
+        document_set(entry, "task", json_string(move->name));
         document_set(entry, "tenant", member_name(charter, move->tenant));
         document_set(entry, "from", member_name(charter, move->from));
         document_set(entry, "to", member_name(charter, ends[i]));

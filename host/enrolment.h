@@ -26,7 +26,7 @@ struct invitee {
 
 struct joining {
     const char *invitation; /* as token_read takes it */
-    const char *folder, *listen, *advertise, *capacity, *set_aside, *labels, *driver;
+    const char *folder, *listen, *advertise, *capacity, *reserve, *labels, *driver;
 };
 
 /* These two make a member's files, and replace none. All four add what they did to the document. */

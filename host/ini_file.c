@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "formats/quantity.h"
 
 enum { MAX_FILE_BYTES = 1024 * 1024 };
 
@@ -190,4 +191,11 @@ const char *ini_quoted_key(struct arena *arena, const char *text)
 const char *ini_quoted_value(struct arena *arena, const char *text)
 {
     return quote(arena, text, SPECIALS);
+}
+
+const char *ini_time(const char *value, uint64_t *time_ms)
+{
+    return duration_parse_ms(value, 1, MAX_DURATION_MS, time_ms)
+               ? NULL
+               : "is not a time above zero; write it like 30s, 5min or 2h";
 }

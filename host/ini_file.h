@@ -4,6 +4,8 @@
  * zero, and it is the way to write a quote, a backslash, ; and #, and in a key = and :. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/arena.h"
 #include "base/error.h"
 
@@ -33,3 +35,6 @@ char *ini_word(struct arena *arena, const char **cursor, struct error *error);
 /* How to write a key, and a value or a word of one, so that it reads back. */
 const char *ini_quoted_key(struct arena *arena, const char *text);
 const char *ini_quoted_value(struct arena *arena, const char *text);
+
+/* Of 1ms or more. Returns NULL, or what is wrong with the value. */
+const char *ini_time(const char *value, uint64_t *time_ms);

@@ -57,12 +57,10 @@ bool enrolment_invite(struct session *session, const struct invitee *invitee, js
     const wire_invitation *invitation =
         WIRE(invitation, .offer = signed_make(arena, &session->identity, &offer->base),
              .news = session_news(session));
-    char date[32];
-    strftime(date, sizeof date, "%FT%TZ", gmtime_r(&expires, &(struct tm){0}));
     roster_describe_pool(charter, document);
     document_set(document, "role", json_string(member_role_name(invitee->role)));
     document_set(document, "name", json_string(invitee->name));
-    document_set(document, "expires", json_string(date));
+    document_set(document, "expires", document_time((uint64_t)expires * 1000));
     document_set(document, "invitation",
                  json_string(token_text(arena, TOKEN_INVITATION, &invitation->base)));
     return true;

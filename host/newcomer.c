@@ -166,7 +166,7 @@ static bool choose_capacity(struct newcomer *node, const struct joining *joining
     for (size_t r = 0; r < terms->n_resources; r++)
         milli[r] = measured_milli(terms->resources[r]->name);
     if (!amounts_read("--capacity", joining->capacity, terms, milli, error) ||
-        !amounts_read("--set-aside", joining->set_aside, terms, aside_milli, error))
+        !amounts_read("--reserve", joining->reserve, terms, aside_milli, error))
         return false;
     for (size_t r = 0; r < terms->n_resources; r++) {
         const char *name = terms->resources[r]->name;
@@ -177,7 +177,7 @@ static bool choose_capacity(struct newcomer *node, const struct joining *joining
                              text_quoted(name).text, name);
         if (aside_milli[r] > 0 && aside_milli[r] >= milli[r])
             return error_set(error, ERROR_INPUT,
-                             "--set-aside: %s: leaves nothing of the %s that this node has",
+                             "--reserve: %s: leaves nothing of the %s that this node has",
                              text_quoted(name).text, quantity_text(milli[r]).text);
         milli[r] -= aside_milli[r];
         vec_push(&node->config.capacity, (struct capacity_setting){name, milli[r]});
@@ -227,7 +227,7 @@ static bool configure(struct newcomer *newcomer, const struct joining *joining, 
                choose_labels(config, joining->labels, error);
     const bool listens = member_role_listens(config->role);
     const char *misplaced = joining->capacity                ? "--capacity"
-                            : joining->set_aside             ? "--set-aside"
+                            : joining->reserve               ? "--reserve"
                             : joining->driver                ? "--driver"
                             : joining->labels                ? "--labels"
                             : !listens && joining->listen    ? "--listen"

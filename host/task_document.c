@@ -148,11 +148,11 @@ static void describe_workload(struct arena *arena, const wire_task_status *statu
     const wire_spec *spec = status->spec;
     const wire_condition *condition = condition_of(status);
     const wire_run_end *end = last_end_of(status);
-    const uint64_t since_unix_ms = condition ? condition->since_unix_ms : 0;
+    const uint64_t began_unix_ms = condition ? condition->since_unix_ms : 0;
+    const uint64_t since_unix_ms = status->result ? status->result->ended_unix_ms : began_unix_ms;
     document_set(task, "command", command_document(spec->work));
     document_set(task, "state", text_or_null(state_name(status)));
-    document_set(task, "since",
-                 seconds_or_null(status->result ? status->result->ended_unix_ms : since_unix_ms));
+    document_set(task, "since", since_unix_ms ? document_time(since_unix_ms) : json_null());
     document_set(task, "restarts", document_count(condition ? condition->restarts : 0));
     document_set(task, "last_end", end ? end_document(arena, end) : json_null());
     document_set(task, "port", spec_port(spec) ? document_count(spec_port(spec)) : json_null());

@@ -18,5 +18,5 @@ set -eu
 if [ -z "${SLURM_ARRAY_TASK_ID:-}" ]; then
     exec "${COLLOC:-colloc}" sweep "$@" --merge
 fi
-exec "${COLLOC:-colloc}" sweep "$@" --jobs "${SLURM_CPUS_PER_TASK:-1}" \
+exec "${COLLOC:-colloc}" sweep "$@" --max-parallel "${SLURM_CPUS_PER_TASK:-1}" \
     --shard "$SLURM_ARRAY_TASK_ID/${SHARDS:-$SLURM_ARRAY_TASK_MAX}"

@@ -198,7 +198,7 @@ json_t *check_document(const struct saved_result *plan, const struct inventory *
                        : json_null());
     document_set(document, "failed_step", describe_failure(&comparison, &replay));
     document_set(document, "tasks_stranded", document_count(stranded_count));
-    document_set(document, "stranded", stranded);
+    document_set(document, "stranded_tasks", stranded);
     document_set(document, "broken_rules", broken);
     document_set(document, "failover", failover);
     inquiry_close(&replay.inquiry);

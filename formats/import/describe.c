@@ -99,8 +99,8 @@ static void describe_counts(const struct inventory *inventory, json_t *document)
     document_set(document, "node_states", states);
     document_set(document, "price", document_money(price_micro));
     document_set(document, "tasks", document_count(cluster->task_count));
-    document_set(document, "pinned_tasks", document_count(pinned_count));
-    document_set(document, "unplaced_tasks", document_count(unplaced_count));
+    document_set(document, "tasks_pinned", document_count(pinned_count));
+    document_set(document, "tasks_unplaced", document_count(unplaced_count));
     document_set(document, "tenants", document_count(inventory_tenant_count(inventory)));
 }
 

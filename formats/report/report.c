@@ -23,7 +23,7 @@ static const struct kind {
      "options{ replays[ policy\" jobs# cost# lower_bound# mean_delay# max_delay# machines#"},
     {"game", "result.json", NULL, report_fill_game, GAME_FIELDS},
     {"runs", "runs.json", NULL, report_fill_runs,
-     "options{ failures[ runs# cost_min# cost_mean# cost_max# seconds#"},
+     "options{ failures[ runs# min_cost# mean_cost# max_cost# seconds#"},
     {"sweep", "sweep.json", NULL, report_fill_sweep,
      "grids[ failures[ runs# ok# cut_short# failed# pending# cpu_seconds#"},
 };

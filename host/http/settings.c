@@ -31,15 +31,6 @@ const char *http_add_host(struct http_settings *settings, const char *value)
     return NULL;
 }
 
-const char *http_set_stuck_after(struct http_settings *settings, const char *value)
-{
-    double seconds;
-    if (!duration_parse(value, &seconds) || seconds < 0.001)
-        return "is not a time above zero; write it like 30s or 5min";
-    settings->stuck_after_ms = (uint64_t)(seconds * 1000 + 0.25);
-    return NULL;
-}
-
 /* Of HOST or HOST:PORT. */
 static size_t host_length(const char *text)
 {

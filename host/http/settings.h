@@ -20,7 +20,6 @@ struct http_settings {
 const char *http_set_address(struct http_settings *settings, const char *value,
                              struct arena *arena);
 const char *http_add_host(struct http_settings *settings, const char *value);
-const char *http_set_stuck_after(struct http_settings *settings, const char *value);
 
 /* May a request that came in on this socket have that Host header? A page of another site, whose
  * name has been pointed at this machine, sends that name. */

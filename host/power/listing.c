@@ -1,6 +1,5 @@
 #include "host/power/listing.h"
 
-#include <math.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -36,15 +35,15 @@ bool listing_change(struct session *session, struct draft *draft, wire_member *n
         node->listing = NULL;
         return true;
     }
-    double seconds;
-    if (!duration_parse(setup, &seconds) || seconds < 0.001 || seconds * 1000 > MAX_SETUP_MS)
+    uint64_t setup_ms;
+    if (!duration_parse_ms(setup, 1, MAX_SETUP_MS, &setup_ms))
         return error_set(error, ERROR_INPUT,
                          "--setup: %s is not a time from 1ms to 24h; write it like 90s or 5min, "
                          "or none",
                          text_quoted(setup).text);
     wire_listing listing =
         node->listing ? *node->listing : *WIRE(listing, .since_charter = draft->terms->number);
-    listing.setup_ms = (uint64_t)llround(seconds * 1000);
+    listing.setup_ms = setup_ms;
     if (!describe_machine(session, draft, node, &listing, error))
         return false;
     node->listing = arena_copy(&draft->arena, &listing, sizeof listing);

@@ -31,11 +31,9 @@ const char *power_key_at(size_t position)
 
 static const char *read_time(const char *value, uint64_t *time_ms)
 {
-    double seconds;
-    if (!duration_parse(value, &seconds) || seconds < 0.001 || seconds * 1000 > MAX_SETUP_MS)
-        return "is not a time from 1ms to 24h; write it like 30s, 5min or 2h";
-    *time_ms = (uint64_t)(seconds * 1000 + 0.25);
-    return NULL;
+    return duration_parse_ms(value, 1, MAX_SETUP_MS, time_ms)
+               ? NULL
+               : "is not a time from 1ms to 24h; write it like 30s, 5min or 2h";
 }
 
 static const char *read_count(const char *value, uint64_t least, uint32_t *count)
@@ -71,10 +69,7 @@ static const char *read_epsilon(const char *value, int64_t *epsilon_micro)
 
 static const char *read_switch(const char *value, bool *is_on)
 {
-    *is_on = strcasecmp(value, "yes") == 0 || strcasecmp(value, "true") == 0;
-    return *is_on || strcasecmp(value, "no") == 0 || strcasecmp(value, "false") == 0
-               ? NULL
-               : "is neither yes nor no";
+    return flag_parse(value, is_on) ? NULL : "is neither yes nor no";
 }
 
 const char *power_settings_set(struct power_settings *settings, size_t key, const char *value,

@@ -91,15 +91,6 @@ static bool read_size(const char *value, uint64_t *bytes)
     return *bytes >= LEAST_LOG_BYTES;
 }
 
-static bool read_time(const char *value, uint64_t *time_ms)
-{
-    double seconds;
-    if (!duration_parse(value, &seconds) || seconds < 0.001)
-        return false;
-    *time_ms = (uint64_t)(seconds * 1000 + 0.25);
-    return true;
-}
-
 const char *driver_config_set(struct driver_config *config, size_t key, const char *value,
                               const char *config_path, struct arena *arena)
 {
@@ -131,8 +122,7 @@ const char *driver_config_set(struct driver_config *config, size_t key, const ch
         return read_size(value, field) ? NULL : "is not a size of 64Ki or more; write it like 8Mi";
     case KEY_TIME: break;
     }
-    return read_time(value, field) ? NULL
-                                   : "is not a time above zero; write it like 30s, 5min or 2h";
+    return ini_time(value, field);
 }
 
 /* NULL for a path that is not set. */

@@ -50,7 +50,7 @@ static void set_figures(json_t *object, const struct compared *row)
     document_set(object, "refusals", document_count(counts->refusals));
     document_set(object, "never_placed", document_count(counts->unplaced));
     document_set(object, "mean_waiting", document_money(gauge_mean(&row->waiting_micro)));
-    document_set(object, "longest_wait_seconds", seconds_of(counts->longest_wait_ms));
+    document_set(object, "longest_wait", seconds_of(counts->longest_wait_ms));
     document_set(object, "moves", document_count(counts->moves));
     document_set(object, "migrations", document_count(counts->migrations));
     document_set(object, "migrations_per_arrival", quotient(counts->migrations, counts->arrivals));

@@ -67,7 +67,7 @@ Test(arrivals, tasks_wait_for_room_in_order_and_the_bound_leaves_them_out)
     expect_number(result, "refusals", 2);
     expect_number(result, "never_placed", 1);
     expect_number(result, "mean_waiting", 0.7);
-    expect_number(result, "longest_wait_seconds", 50);
+    expect_number(result, "longest_wait", 50);
     expect_number(result, "mean_cost", 0.9);
     expect_number(result, "mean_lower_bound", 0.9);
 }
@@ -80,7 +80,7 @@ Test(arrivals, a_younger_task_does_not_take_the_room_that_an_older_one_waits_for
     const json_t *result = result_of(replay("--arrivals", "all"));
     for (size_t i = 0; row(result, i); i++) {
         expect_number(row(result, i), "never_placed", 0);
-        expect_number(row(result, i), "longest_wait_seconds", 9);
+        expect_number(row(result, i), "longest_wait", 9);
     }
 }
 

@@ -64,7 +64,7 @@ Test(check, names_the_step_that_fails_and_why)
                    scratch_json("{\"step\": 1, \"deal\": 1, \"task\": \"x\", \"from\": \"A\", "
                                 "\"to\": \"B\", \"reason\": "
                                 "\"\\\"B\\\" is short of cpu by 1\"}")));
-    cr_assert(json_equal(json_object_get(document, "stranded"),
+    cr_assert(json_equal(json_object_get(document, "stranded_tasks"),
                          scratch_json("[{\"task\": \"new\", \"node\": \"A\", \"new\": true}]")));
 }
 

@@ -49,10 +49,12 @@ Test(drain, empties_a_node_with_no_agent_and_lasts_until_it_is_undone)
     live_add("node", "n2", "5");
     live_stop("web", SIGKILL);
 
-    const json_t *drained = colloc_json("drain", "n1");
+    const json_t *drained = colloc_json("drain", "n1", "--wait");
     cr_assert(json_is_true(json_object_get(drained, "empty")));
     cr_assert_eq(json_array_size(json_object_get(drained, "moves")), 3);
-    cr_assert_str_eq(live_string(live_named(drained, "moves", "w-2"), "to"), "n2");
+    const json_t *move = json_array_get(json_object_get(drained, "moves"), 1);
+    expect_in(live_string(move, "task"), "w-");
+    cr_assert_str_eq(live_string(move, "to"), "n2");
     cr_assert(tasks_on("n1") == 0 && tasks_on("n2") == 3);
 
     live_stop("n1", SIGKILL);

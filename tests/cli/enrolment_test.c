@@ -127,11 +127,11 @@ Test(enrolment, a_node_offers_what_the_machine_has_unless_told)
 Test(enrolment, a_node_sets_some_aside_and_may_run_commands)
 {
     const char *invitation = colloc_ok("invite", "--node", "n1");
-    expect_exit(colloc("join", invitation, "--dir", "n1", "--set-aside", "cpu=100000"), 2,
+    expect_exit(colloc("join", invitation, "--dir", "n1", "--reserve", "cpu=100000"), 2,
                 "leaves nothing");
     expect_exit(colloc("join", invitation, "--dir", "n1", "--driver", "hook"), 2, "INI file");
     const json_t *joined = colloc_json("join", invitation, "--dir", "n1", "--capacity", "cpu=4",
-                                       "--set-aside", "cpu=250m,memory=64Mi", "--driver", "exec");
+                                       "--reserve", "cpu=250m,memory=64Mi", "--driver", "exec");
     const json_t *capacity = json_object_get(joined, "capacity");
     const long mebibytes = sysconf(_SC_PHYS_PAGES) / ((1 << 20) / sysconf(_SC_PAGESIZE));
     cr_assert_eq(live_number(capacity, "cpu"), 3.75);
@@ -151,7 +151,7 @@ Test(enrolment, a_mistake_says_what_would_be_right)
         {{"init", "p", "--dir", "d", "--resources", "memory=4 gigs"}, "unknown unit"},
         {{"init", "\x1b[2J", "--dir", "d", "--resources", "cpu=1"}, "is not a name"},
         {{"invite"}, "give one of --node"},
-        {{"invite", "--node", "a", "--quota", "tasks=1"}, "goes with --tenant"},
+        {{"invite", "--node", "a", "--quota", "tasks=1"}, "needs --tenant"},
         {{"invite", "--node", "a", "--price", "-1"}, "--price: \"-1\""},
         {{"join", "i", "--dir", "d", "--listen", "7460"}, "is not an address"},
         {{"join", "i", "--dir", "d", "--advertise", "0.0.0.0:7460"}, "cannot be dialled"},

@@ -110,7 +110,7 @@ Test(failover_command, pinned_tasks_are_lost_and_groups_restart_together)
     save_inventory(THREE_NODES, "name,cpu,node,pinned\ndb,9,A,yes\nb,5,B,\nc,5,C,\nlate,9,,\n");
     expect_verdict(failover("--failures", "1", "--json"), "safe");
     expect_json(document, "pinned_tasks", "[{'task':'db','node':'A'}]");
-    expect_json(document, "unplaced_tasks", "1");
+    expect_json(document, "tasks_unplaced", "1");
     scratch_write("tasks.csv", "name,cpu,node,together\nx,4,A,g\ny,4,A,g\nb,3,B,\nc,3,C,\n");
     expect_verdict(failover("--failures", "1", "--json"), "unsafe");
     cr_assert_eq(json_array_size(json_object_get(document, "stranded_tasks")), 2);

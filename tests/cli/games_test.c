@@ -151,7 +151,7 @@ Test(games, the_optimum_says_what_it_cannot_do)
     lay_out("name,cpu,count\nn,10,200\n", "name,cpu,count\nt,1,501\n");
     expect_exit(colloc("sim", HERE, "--optimum"), 2, "the limits are 500 tasks");
     expect_in(colloc("sim", GAME("equal-nodes"), "--optimum", "--runs=3", "--json").out,
-              "\"ratio_max\": 1.5");
+              "\"max_ratio\": 1.5");
 }
 
 static void expect_spread(struct finished finished)
@@ -264,15 +264,16 @@ Test(games, each_generated_shape_has_its_links_and_embeds_in_itself)
                  {"tree", "10", 9},
                  {"hypercube", "16", 32}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const json_t *made = scratch_json(
-            colloc("generate", cases[i].shape, "--size", cases[i].size, "--job-shape",
-                   cases[i].shape, "--job-size", cases[i].size, "--jobs=1", "--out=.", "--json")
-                .out);
+        const json_t *made =
+            scratch_json(colloc("generate", cases[i].shape, "--size", cases[i].size, "--job-shape",
+                                cases[i].shape, "--job-size", cases[i].size, "--job-count=1",
+                                "--out=.", "--json")
+                             .out);
         cr_assert_eq(live_number(made, "links"), cases[i].link_count);
         expect_end(colloc("sim", HERE, LINKS), 0, "equilibrium");
         cr_assert_eq((double)json_array_size(field("links")), cases[i].link_count);
     }
-    expect_exit(colloc("generate", "hypercube", "--size=12", "--jobs=1", "--out=."), 2,
+    expect_exit(colloc("generate", "hypercube", "--size=12", "--job-count=1", "--out=."), 2,
                 "power of two");
     expect_exit(colloc("generate", "ring", "--size=5", "--bins=1", "--out=."), 2,
                 "--bins: is not for");

@@ -34,7 +34,7 @@ Test(import, standard_input_is_a_dash)
     cr_assert(freopen(example, "r", stdin));
     cr_assert_eq(
         figure(colloc("import", "kubernetes", "-", "--move-emptydir", "--out", "out", "--json"),
-               "pinned_tasks"),
+               "tasks_pinned"),
         1);
 }
 

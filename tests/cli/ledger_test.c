@@ -99,7 +99,7 @@ Test(ledger, says_what_is_wrong_with_a_request)
     expect_exit(colloc("bill", "--from", "5/11/26"), 2, "like 2026-11");
     expect_exit(colloc("bill", "--from", "2026-11-05", "--to", "2026-11-05"), 2, "is empty");
     expect_exit(colloc("bill", "--from", "today", "--period", "2026-11"), 2, "not both");
-    expect_exit(colloc("bill", "--total", "5"), 2, "goes with --nodes and --tasks");
+    expect_exit(colloc("bill", "--total", "5"), 2, "needs --nodes and --tasks");
     expect_exit(colloc("bill", "--nodes", "n.csv", "--from", "today"), 2, "for a running pool");
     expect_exit(colloc("bill", "--database", "admin/admin.db"), 2, "not the database of a node");
     expect_exit(colloc("bill", "--database", "admin/admin.ini"), 2, "admin/admin.ini");

@@ -68,8 +68,8 @@ Test(live_arrivals, swarm_and_sim_start_from_the_nodes_own_placements)
         colloc_json("sim", INVENTORY, "--engine", "protocol", "--arrivals", "best-fit");
     cr_assert_eq(live_number(simulated, "cost"), 3);
     cr_assert_eq(live_number(colloc_json("sim", INVENTORY, "--engine", "protocol"), "cost"), 6);
-    colloc_ok("sim", INVENTORY, "--engine", "protocol", "--arrivals", "gss", "--trace", "trace");
-    expect_in(scratch_read("trace"), "AskAdvice");
+    colloc_ok("sim", INVENTORY, "--engine", "protocol", "--arrivals", "gss", "--events", "events");
+    expect_in(scratch_read("events"), "AskAdvice");
     cr_assert_eq(live_number(colloc_json("swarm", INVENTORY, "--arrivals", "first-fit"), "cost"),
                  3);
 }
@@ -87,7 +87,7 @@ Test(live_arrivals, the_protocol_engine_replays_a_trace_to_within_its_delays)
     const json_t *row = json_array_get(json_object_get(result, "policies"), 0);
     cr_assert_float_eq(live_number(row, "mean_cost"), 3.2, 0.01);
     cr_assert_eq(live_number(row, "refusals"), 1);
-    cr_assert_float_eq(live_number(row, "longest_wait_seconds"), 10, 0.3);
+    cr_assert_float_eq(live_number(row, "longest_wait"), 10, 0.3);
     expect_exit(
         colloc("arrivals", "--nodes", "nodes.csv", "--trace", "trace.csv", "--faults", "harsh"), 2,
         "--faults needs --engine protocol");

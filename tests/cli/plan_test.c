@@ -127,7 +127,8 @@ Test(plan, a_move_must_repay_its_cost_within_the_horizon)
     cr_assert(json_is_false(field("optimal")));
     expect_exit(plan("--migration-cost", "1", "--horizon", "100"), 0, "");
     expect_moves("");
-    expect_exit(plan("--migration-cost", "1", "--horizon", "101"), 0, "");
+    expect_exit(plan("--migration-cost", "1", "--horizon", "4.25d"), 0, "");
+    cr_assert_eq(json_number_value(json_object_get(field("options"), "horizon")), 102);
     expect_moves("1,1,place,x,A,B\n");
     cr_assert(json_is_true(field("optimal")));
 }

@@ -244,7 +244,7 @@ static void check_games(void)
                 "");
     visit_report();
     expect_figure(".tiles > :nth-child(2) dd", scratch_json(scratch_read("out/runs.json")),
-                  "cost_mean");
+                  "mean_cost");
     expect_text("#runs td:first-child", "1|2");
     expect_text("#faults h3", "Faults|Recoveries");
 }

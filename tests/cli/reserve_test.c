@@ -176,7 +176,7 @@ Test(reserve, the_protocol_engine_pays_for_spares_and_says_when_there_are_too_fe
     const json_t *result = colloc_json(SIM, "--failures", "2");
     cr_assert_str_eq(joined(result, "spare_nodes"), "DE");
     cr_assert_eq(live_number(result, "cost"), 8);
-    cr_assert_eq(live_number(colloc_json(SIM, "--failures", "1", "--runs", "2"), "cost_min"), 5);
+    cr_assert_eq(live_number(colloc_json(SIM, "--failures", "1", "--runs", "2"), "min_cost"), 5);
     expect_exit(colloc(SIM, "--failures", "3"), 1, "--failures 3 is not held");
     expect_exit(colloc(SIM, "--failures", "17"), 2, "0 to 16");
     expect_exit(colloc("sim", INPUTS, "--failures", "1"), 2, "needs --engine protocol");

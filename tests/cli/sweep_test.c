@@ -90,7 +90,8 @@ static size_t count_lines(const char *path)
 static struct program start_endless(pid_t *runner)
 {
     scratch_write("s.ini", ENDLESS);
-    const struct program program = colloc_start("sweep", "s.ini", "--out", "out", "--jobs", "1");
+    const struct program program =
+        colloc_start("sweep", "s.ini", "--out", "out", "--max-parallel", "1");
     const char *children = FORMAT("/proc/%d/task/%d/children", program.pid, program.pid);
     for (*runner = 0; !*runner; clock_sleep_ms(20))
         if (count_lines("out/journal/1-of-1.jsonl") == 12)

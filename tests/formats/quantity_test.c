@@ -91,6 +91,25 @@ Test(quantity, prints_the_shortest_text)
     cr_assert_str_eq(seconds_text(1048576000).text, "1048576");
 }
 
+Test(quantity, a_duration_takes_any_unit_within_its_range)
+{
+    static const struct {
+        const char *text;
+        uint64_t ms;
+    } good[] = {{"0", 0},       {"0h", 0},        {"1ms", 1},        {"1.001", 1001},
+                {"90s", 90000}, {"5min", 300000}, {"1.5h", 5400000}, {"7d", 604800000}};
+    uint64_t ms = 1;
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        cr_assert(duration_parse_ms(good[i].text, 0, 604800000, &ms), "%s", good[i].text);
+        cr_assert_eq(ms, good[i].ms, "%s", good[i].text);
+    }
+    static const char *const bad[] = {"", "s", "-1", "0.5ms", "1w", "1h30m", "nan", "1000000000d"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        cr_assert_not(duration_parse_ms(bad[i], 0, UINT64_MAX, &ms), "%s", bad[i]);
+    cr_assert_not(duration_parse_ms("0", 1, 1000, &ms) ||
+                  duration_parse_ms("1001ms", 1, 1000, &ms));
+}
+
 Test(quantity, what_is_printed_reads_back)
 {
     const struct seeds seeds = test_seeds(5000);

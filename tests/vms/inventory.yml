@@ -6,7 +6,7 @@ all:
     ansible_python_interpreter: /usr/bin/python3
     colloc_pool: lab
     colloc_resources: {cpu: 1, memory: 1Gi}
-    colloc_set_aside: {cpu: 100m, memory: 256Mi}
+    colloc_reserve: {cpu: 100m, memory: 256Mi}
     colloc_init_options: [--min-stay=0, --moves-per-day=0, --replica-gap=0]
   children:
     colloc_administrator:

@@ -12,7 +12,7 @@ function spreadSection({result, runs}) {
     series: [{name: 'Runs', shape: 'step', points: [...shares]}],
   });
   const points = runs.map(run => [run.migrations, run.cost]).sort(([a], [b]) => a - b);
-  const mean = [points[0], points.at(-1)].map(([x]) => [x, result.cost_mean]);
+  const mean = [points[0], points.at(-1)].map(([x]) => [x, result.mean_cost]);
   const scatter = lineChart({
     title: 'Cost against migrations',
     x: {label: 'Migrations', whole: true},
@@ -69,7 +69,7 @@ function runListSection({result, runs}) {
 
 function runsPage(report) {
   const {result, runs} = report, failed = result.failures.length;
-  const least = formatMoney(result.cost_min), most = formatMoney(result.cost_max);
+  const least = formatMoney(result.min_cost), most = formatMoney(result.max_cost);
   const seedOf = cost => `seed ${bestOf(runs, run => Math.abs(run.cost - cost)).seed}`;
   const migrations = formatRounded(sumOf(runs, run => run.migrations) / runs.length, 3);
   return {
@@ -82,9 +82,9 @@ function runsPage(report) {
       result.cut_short > 0 &&
           notice('warning', `${counted(result.cut_short, 'run was', 'runs were')} cut short.`),
       tiles(
-          {label: 'Least cost', value: least, detail: seedOf(result.cost_min)},
-          {label: 'Mean cost', value: formatMoney(result.cost_mean), detail: 'an hour'},
-          {label: 'Most cost', value: most, detail: seedOf(result.cost_max)},
+          {label: 'Least cost', value: least, detail: seedOf(result.min_cost)},
+          {label: 'Mean cost', value: formatMoney(result.mean_cost), detail: 'an hour'},
+          {label: 'Most cost', value: most, detail: seedOf(result.max_cost)},
           {label: 'Migrations', value: migrations, detail: 'in the mean run'}),
     ],
     sections: [

@@ -15,7 +15,8 @@ static double seconds_in(const char *duration)
         double seconds = 0;
         snprintf(part, sizeof part, "%.*s", (int)length, duration);
         const bool is_zero = digit_count > 0 && strspn(part, "0") == digit_count;
-        if (length == digit_count || !(is_zero || duration_parse(part, &seconds)))
+        if (length == digit_count || strchr(part, 'd') ||
+            !(is_zero || duration_parse(part, &seconds)))
             return INFINITY;
         total += seconds;
         duration += length;

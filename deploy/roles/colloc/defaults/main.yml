@@ -10,7 +10,7 @@ colloc_init_options: []  # more words for `colloc init`, like [--failures, 1]
 # Read once, when a member joins.
 colloc_name: "{{ inventory_hostname }}"  # of a node or coordinator
 colloc_price: 1
-colloc_set_aside: {cpu: 250m, memory: 512Mi}  # taken off the cpu and memory that are detected
+colloc_reserve: {cpu: 250m, memory: 512Mi}  # taken off the cpu and memory that are detected
 
 # Each has a `name`, and may have a `quota` like {tasks: 20}, which is read once, and `settings`.
 colloc_tenants: []

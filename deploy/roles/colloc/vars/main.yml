@@ -22,7 +22,7 @@ colloc_node_member:
   joining:
     - --advertise={{ colloc_node_ini.advertise }}
     - --capacity={{ colloc_capacity.items() | map('join', '=') | join(',') }}
-    - --set-aside={{ colloc_set_aside.items() | rejectattr(0, 'in', colloc_capacity) | map('join', '=') | join(',') }}
+    - --reserve={{ colloc_reserve.items() | rejectattr(0, 'in', colloc_capacity) | map('join', '=') | join(',') }}
   settings: "{{ colloc_node_ini }}"
   capacity: "{{ colloc_capacity }}"
 colloc_node_ini: "{{ colloc_node_defaults | combine(colloc_node_settings) }}"
