@@ -44,15 +44,9 @@ static struct schedule find_schedule(struct agent *agent, const struct excerpt *
                                           .work_budget = rehearsals_work_budget(agent, excerpt),
                                           .max_migrations = migrations_allowed(agent, excerpt),
                                           .horizon_hours = (double)horizon_micro / HOUR_MICRO};
-    uint32_t *wanted = alloc_copy(cluster->homes, cluster->task_count * sizeof *wanted);
-    rehearse(cluster, &terms, wanted);
-    struct snapshot *nodes = snapshots_new(cluster);
-    const struct schedule schedule = schedule_new(
-        cluster, nodes, wanted,
+    return schedule_rehearsed(
+        cluster, &terms,
         &(struct schedule_terms){MIN(2 * terms.max_migrations, MAX_DEAL_STEPS), 0, horizon_micro});
-    snapshots_destroy(&nodes, cluster->machine_count);
-    free(wanted);
-    return schedule;
 }
 
 /* The node that the first of our tasks to move starts from; NO_NODE if none moves. */

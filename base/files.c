@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,17 +77,22 @@ static bool write_all(int fd, const char *bytes, size_t size_bytes)
     return true;
 }
 
-/* A rename survives a power cut only once its folder is flushed. */
-static bool sync_parent(const char *path)
+bool file_flush(const char *path)
 {
-    char *copy = alloc_text(path);
-    int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    free(copy);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool synced = fsync(fd) == 0 || errno == EINVAL;
+    const bool flushed = fsync(fd) == 0 || errno == EINVAL;
     close(fd);
-    return synced;
+    return flushed;
+}
+
+bool file_flush_name(const char *path)
+{
+    char *copy = alloc_text(path);
+    const bool flushed = file_flush(dirname(copy));
+    free(copy);
+    return flushed;
 }
 
 bool file_replace(const char *path, const void *bytes, size_t size_bytes, mode_t mode,
@@ -95,7 +101,7 @@ bool file_replace(const char *path, const void *bytes, size_t size_bytes, mode_t
     char *draft = alloc_format("%s.XXXXXX", path);
     int fd = mkostemp(draft, O_CLOEXEC);
     bool done = fd >= 0 && fchmod(fd, mode) == 0 && write_all(fd, bytes, size_bytes) &&
-                fsync(fd) == 0 && rename(draft, path) == 0 && sync_parent(path);
+                fsync(fd) == 0 && rename(draft, path) == 0 && file_flush_name(path);
     if (!done)
         error_set_errno(error, "%s: cannot write it", path);
     if (fd >= 0) {
@@ -105,6 +111,12 @@ bool file_replace(const char *path, const void *bytes, size_t size_bytes, mode_t
     }
     free(draft);
     return done;
+}
+
+bool file_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 bool folder_make(const char *path, mode_t mode, struct error *error)

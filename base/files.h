@@ -14,6 +14,14 @@ char *file_read(const char *path, size_t limit_bytes, size_t *size_bytes, struct
 bool file_replace(const char *path, const void *bytes, size_t size_bytes, mode_t mode,
                   struct error *error);
 
+/* A file's contents, and its name in its folder, each survive a power cut only once flushed. On
+ * failure, errno says why. */
+bool file_flush(const char *path);
+bool file_flush_name(const char *path);
+
+/* Such as ".csv", in either case. */
+bool file_has_extension(const char *path, const char *extension);
+
 /* Makes the missing parents too. A folder that is there already is left as it is. */
 bool folder_make(const char *path, mode_t mode, struct error *error);
 

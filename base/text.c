@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 size_t text_decode(const char *text, size_t size_bytes, uint32_t *code_point)
 {
@@ -106,4 +107,20 @@ const char *text_shell_word(struct arena *arena, const char *text)
     }
     *end = '\'';
     return word;
+}
+
+bool text_find_choice(const char *(*name_at)(size_t), const char *text, size_t *position)
+{
+    for (*position = 0; name_at(*position); ++*position)
+        if (strcasecmp(text, name_at(*position)) == 0)
+            return true;
+    return false;
+}
+
+const char *text_choices(struct arena *arena, const char *(*name_at)(size_t))
+{
+    const char *text = name_at(0);
+    for (size_t i = 1; name_at(i); i++)
+        text = arena_format(arena, "%s%s%s", text, name_at(i + 1) ? ", " : " or ", name_at(i));
+    return text;
 }

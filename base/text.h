@@ -29,3 +29,8 @@ struct quoted text_quoted(const char *text);
 
 /* For a command that the user is told to type: one word to a POSIX shell, quoted if need be. */
 const char *text_shell_word(struct arena *arena, const char *text);
+
+/* Of the names that a function lists before it returns NULL: the position of one, in either case,
+ * and all of them as "a, b or c". */
+bool text_find_choice(const char *(*name_at)(size_t), const char *text, size_t *position);
+const char *text_choices(struct arena *arena, const char *(*name_at)(size_t));

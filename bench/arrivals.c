@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/order.h"
 #include "core/arrivals/hosts.h"
 
 enum {
@@ -168,14 +169,9 @@ static void pool_free(struct pool *pool)
     free(pool->cluster.homes);
 }
 
-static int rising(const void *first, const void *second)
-{
-    return COMPARE(*(const double *)first, *(const double *)second);
-}
-
 static double median_of(double *rates)
 {
-    qsort(rates, ROUNDS, sizeof *rates, rising);
+    qsort(rates, ROUNDS, sizeof *rates, rising_double);
     return rates[ROUNDS / 2];
 }
 

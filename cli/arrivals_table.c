@@ -4,11 +4,6 @@
 
 #include "cli/table.h"
 
-static double number_of(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static void add_rounded(struct table *table, const json_t *row, const char *key, int places)
 {
     if (json_is_null(json_object_get(row, key)))

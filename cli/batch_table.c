@@ -9,11 +9,6 @@ static bool has(const json_t *object, const char *key)
     return json_is_number(json_object_get(object, key));
 }
 
-static double number_of(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static const char *setting_of(const json_t *replay, struct arena *arena)
 {
     if (has(replay, "idle_timeout"))

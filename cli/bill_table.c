@@ -20,7 +20,7 @@ static int decimals_needed(const json_t *amount, int decimals)
 /* Zeros that every row ends with are left off. Nothing is rounded, so the rows sum to the total. */
 static int decimals_shown(const json_t *document)
 {
-    const int most = (int)json_integer_value(json_object_get(document, "decimals"));
+    const int most = (int)count_of(document, "decimals");
     int shown = decimals_needed(json_object_get(document, "total"), most);
     const char *name;
     size_t i;

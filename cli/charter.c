@@ -40,13 +40,13 @@ static const char *terms_text(struct arena *arena, const json_t *member)
 
 static void print_gentleness(const json_t *document)
 {
-    if (json_number_value(json_object_get(document, "min_stay")) > 0)
+    if (number_of(document, "min_stay") > 0)
         printf("A task stays on a node for %s s before it moves for gain.\n",
                figure_of(document, "min_stay").text);
-    if (json_integer_value(json_object_get(document, "moves_per_day")))
+    if (count_of(document, "moves_per_day"))
         printf("A task that has moved %s times in a day makes no move for gain.\n",
                figure_of(document, "moves_per_day").text);
-    if (json_number_value(json_object_get(document, "replica_gap")) > 0)
+    if (number_of(document, "replica_gap") > 0)
         printf("A service's replicas move one at a time, and %s s apart.\n",
                figure_of(document, "replica_gap").text);
     pool_print_pause(document);
@@ -61,7 +61,7 @@ static void print_charter(const json_t *document)
     if (json_is_number(json_object_get(document, "horizon")))
         printf("A deal must repay its migrations in %s hours; one costs %s unless its task says.\n",
                figure_of(document, "horizon").text, figure_of(document, "migration_cost").text);
-    if (json_integer_value(json_object_get(document, "failures")))
+    if (count_of(document, "failures"))
         printf("Deals keep a reserve for the failure of any %s of the nodes.\n",
                figure_of(document, "failures").text);
     print_gentleness(document);

@@ -79,7 +79,7 @@ static void add_failures(struct table *table, const json_t *document)
 static void print_table(const json_t *document)
 {
     const bool holds = json_is_true(json_object_get(document, "holds"));
-    const bool is_over = json_integer_value(json_object_get(document, "steps_left")) == 0;
+    const bool is_over = count_of(document, "steps_left") == 0;
     struct table table = {"ll"};
     table_cell(&table, "The plan");
     table_cell(&table, "%s",

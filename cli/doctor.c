@@ -28,8 +28,8 @@ static bool examine(const struct pool_command *command, json_t *document, struct
         return false;
     document_print(document, command->as_json, print_checks);
     fflush(stdout);
-    const json_int_t problems = json_integer_value(json_object_get(document, "problems"));
-    return problems == 0 || error_set(error, ERROR_ANSWER_IS_NO, "found %lld problem%s", problems,
+    const size_t problems = count_of(document, "problems");
+    return problems == 0 || error_set(error, ERROR_ANSWER_IS_NO, "found %zu problem%s", problems,
                                       problems == 1 ? "" : "s");
 }
 

@@ -187,13 +187,13 @@ static void print_table(const json_t *document)
         const json_t *row = json_array_get(rows, i);
         table_cell(&table, "%s", figure_of(row, "hosts").text);
         for (enum fit fit = 0; fit < FIT_COUNT; fit++)
-            table_cell(&table, "%.2f", json_number_value(json_object_get(row, fit_name(fit))));
+            table_cell(&table, "%.2f", number_of(row, fit_name(fit)));
     }
     table_print(&table);
     printf("\nThe best possible on many hosts is %.2f%s. With no room wasted it would be %.2f.\n",
-           json_number_value(json_object_get(document, "best")),
+           number_of(document, "best"),
            json_is_true(json_object_get(document, "best_is_rounded")) ? " or a little more" : "",
-           json_number_value(json_object_get(document, "by_volume")));
+           number_of(document, "by_volume"));
 }
 
 bool command_efficiency(struct command_line *line, struct error *error)

@@ -33,11 +33,6 @@ struct request {
     double effort_seconds;
 };
 
-static size_t count_of(const json_t *object, const char *key)
-{
-    return (size_t)json_integer_value(json_object_get(object, key));
-}
-
 static const char *counted(struct arena *arena, size_t count, const char *noun)
 {
     return arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");

@@ -43,7 +43,7 @@ bool domain_is_safe(const json_t *answer)
 
 static size_t failures_of(const json_t *answer)
 {
-    return (size_t)json_integer_value(json_object_get(answer, "failures"));
+    return count_of(answer, "failures");
 }
 
 const char *domain_verdict_text(struct arena *arena, const json_t *answer, const char *domain)

@@ -128,7 +128,7 @@ static bool parse_request(struct command_line *line, struct import_request *requ
 static const char *with_count(struct arena *arena, const char *text, const json_t *object,
                               const char *key, const char *word)
 {
-    if (json_integer_value(json_object_get(object, key)) == 0)
+    if (count_of(object, key) == 0)
         return text;
     return arena_format(arena, "%s, %s %s", text, figure_of(object, key).text, word);
 }
@@ -156,8 +156,8 @@ static void print_counts(const json_t *document)
 /* Only amounts of bytes get as large as a mebibyte. */
 static void amount_cell(struct table *table, const json_t *resource, const char *key)
 {
-    const double amount = json_number_value(json_object_get(resource, key));
-    if (json_number_value(json_object_get(resource, "capacity")) >= 1 << 26)
+    const double amount = number_of(resource, key);
+    if (number_of(resource, "capacity") >= 1 << 26)
         table_cell(table, "%.1fGi", amount / (1 << 30));
     else
         table_cell(table, "%s", figure_of(resource, key).text);
@@ -173,8 +173,7 @@ static void print_resources(const json_t *resources)
         table_cell(&table, "%s", text_of(resource, "name"));
         amount_cell(&table, resource, "capacity");
         amount_cell(&table, resource, "demand");
-        table_cell(&table, "%.0f%%%s%s",
-                   100 * json_number_value(json_object_get(resource, "highest_load")),
+        table_cell(&table, "%.0f%%%s%s", 100 * number_of(resource, "highest_load"),
                    *fullest ? " on " : "", fullest);
     }
     putchar('\n');

@@ -76,7 +76,7 @@ void pool_print_publication(const json_t *document)
     const json_t *nodes = json_object_get(document, "nodes");
     printf("Charter %s is on %s of %s nodes", figure_of(document, "charter").text,
            figure_of(nodes, "holding").text, figure_of(nodes, "count").text);
-    if (json_integer_value(json_object_get(nodes, "unasked")))
+    if (count_of(nodes, "unasked"))
         printf("; gossip takes it to the %s that were not asked", figure_of(nodes, "unasked").text);
     puts(".");
     print_names(nodes, "behind", "Not yet on: ");
@@ -96,8 +96,7 @@ bool pool_check_publication(struct pool_command *command, enum reach reach, stru
     const json_t *nodes = json_object_get(command->document, "nodes");
     if (!fork_check(&command->session, error))
         return false;
-    if (command->session.charter->nodes.count &&
-        !json_integer_value(json_object_get(nodes, "holding")))
+    if (command->session.charter->nodes.count && !count_of(nodes, "holding"))
         return error_set(error, ERROR_ANSWER_IS_NO,
                          "the charter reached no node: they are down or out of reach, or this "
                          "administrator was removed. It is kept, and `colloc charter --publish` "

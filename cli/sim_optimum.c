@@ -1,5 +1,6 @@
 #include "cli/sim_optimum.h"
 
+#include "cli/table.h"
 #include "cli/terminal.h"
 #include "formats/quantity.h"
 #include "planner/optimum.h"
@@ -68,7 +69,7 @@ void sim_optimum_describe(const struct sim_optimum *optimum, const struct invent
 void sim_optimum_set_ratio(json_t *document, const char *key, const char *cost_key)
 {
     const json_t *cost = cost_key ? json_object_get(document, cost_key) : NULL;
-    const double optimum = json_number_value(json_object_get(document, "optimum"));
+    const double optimum = number_of(document, "optimum");
     document_set(document, key,
                  cost && optimum > 0 ? json_real(json_number_value(cost) / optimum) : json_null());
 }

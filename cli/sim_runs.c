@@ -167,9 +167,7 @@ static bool write_runs(const void *content, const char *draft, struct error *err
     struct csv_writer csv;
     if (!csv_writer_open(&csv, draft, files[0], error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        csv_writer_text(&csv, columns[i]);
-    csv_writer_end_row(&csv);
+    csv_writer_row(&csv, columns, COUNT_OF(columns));
     VEC_EACH(row, &runs->rows)
         write_row(&csv, row);
 

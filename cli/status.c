@@ -122,7 +122,7 @@ static void print_pool(const json_t *document)
 {
     const json_t *nodes = json_object_get(document, "nodes");
     char off[64] = "";
-    if (json_integer_value(json_object_get(document, "nodes_off")))
+    if (count_of(document, "nodes_off"))
         snprintf(off, sizeof off, ", %s off", figure_of(document, "nodes_off").text);
     printf("Pool %s, charter %s: %s tasks on %s of %zu nodes (%s silent%s), at %s an hour.\n",
            text_of(document, "pool"), figure_of(document, "charter").text,
@@ -135,12 +135,12 @@ static void print_pool(const json_t *document)
     else
         puts("Equilibrium: unknown, as no coordinator answers.");
     pool_print_pause(document);
-    if (json_integer_value(json_object_get(document, "tasks_staying")))
+    if (count_of(document, "tasks_staying"))
         printf("Tasks that may not move for gain yet: %s.\n",
                figure_of(document, "tasks_staying").text);
     const json_t *failover = json_object_get(document, "failover");
     const json_t *power = json_object_get(document, "power");
-    if (json_integer_value(json_object_get(failover, "failures")))
+    if (count_of(failover, "failures"))
         print_reserve(failover);
     else if (json_array_size(json_object_get(failover, "release")) && !json_is_object(power))
         print_names("Can be released", json_object_get(failover, "release"));
@@ -148,7 +148,7 @@ static void print_pool(const json_t *document)
         status_print_power(power);
     putchar('\n');
     print_nodes(nodes);
-    if (json_integer_value(json_object_get(document, "tasks"))) {
+    if (count_of(document, "tasks")) {
         putchar('\n');
         print_residents(nodes);
     }

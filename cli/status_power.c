@@ -10,7 +10,7 @@ static const char *remark_on(struct arena *arena, const json_t *machine)
     const char *reason = text_of(machine, "reason");
     if (!*text_of(machine, "fault"))
         return *reason ? reason : "-";
-    const double retry_seconds = json_number_value(json_object_get(machine, "retry_in"));
+    const double retry_seconds = number_of(machine, "retry_in");
     return arena_format(
         arena, "%s (failures in a row: %s%s)", text_of(machine, "fault"),
         figure_of(machine, "failures").text,
@@ -19,7 +19,7 @@ static const char *remark_on(struct arena *arena, const json_t *machine)
 
 static void print_count(const json_t *power, const char *key, const char *label)
 {
-    if (json_integer_value(json_object_get(power, key)))
+    if (count_of(power, key))
         printf(" %s: %s.", label, figure_of(power, key).text);
 }
 

@@ -1,6 +1,6 @@
 /* colloc submit */
-#include <strings.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/pool.h"
@@ -20,8 +20,7 @@ struct submission {
 
 static bool is_task_file(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ".ini") == 0;
+    return file_has_extension(path, ".ini");
 }
 
 static bool read_specs(struct session *session, const struct submission *submission,

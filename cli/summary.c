@@ -14,11 +14,6 @@ enum {
     MOST_SAVINGS_SHOWN = 8
 };
 
-static double number_of(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 /* A pool where nothing had a node yet has no "before" worth showing. */
 static bool has_start(const json_t *document)
 {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "cli/table.h"
 
 enum { MOST_TURNS_SHOWN = 40, MOST_STEPS_SHOWN = 3 };
 
@@ -53,8 +54,7 @@ static void add_turn(struct table *table, const json_t *turn)
     }
     table_cell(table, "%s", figure_of(turn, "deal").text);
     table_cell(table, "%s", text_of(turn, "job"));
-    table_cell(table, "%.4f -> %.4f", json_number_value(json_object_get(turn, "cost_before")),
-               json_number_value(json_object_get(turn, "cost")));
+    table_cell(table, "%.4f -> %.4f", number_of(turn, "cost_before"), number_of(turn, "cost"));
     table_cell(table, "%s%s", text, json_array_size(steps) > MOST_STEPS_SHOWN ? ", ..." : "");
 }
 

@@ -22,7 +22,7 @@ static const char *series_name(struct arena *arena, const json_t *grid, const js
 static void add_number(struct table *table, int decimals, const json_t *figures, const char *key)
 {
     if (json_is_object(figures))
-        table_cell(table, "%.*f", decimals, json_number_value(json_object_get(figures, key)));
+        table_cell(table, "%.*f", decimals, number_of(figures, key));
     else
         table_cell(table, "-");
 }
@@ -64,8 +64,7 @@ void sweep_table_print(const json_t *document)
     static const char *const others[][2] = {
         {"cut_short", "cut short"}, {"failed", "failed"}, {"pending", "still to run"}};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (json_integer_value(json_object_get(document, others[i][0])))
+        if (count_of(document, others[i][0]))
             printf(", %s %s", figure_of(document, others[i][0]).text, others[i][1]);
-    printf(". They took %.1f s of CPU.\n",
-           json_number_value(json_object_get(document, "cpu_seconds")));
+    printf(". They took %.1f s of CPU.\n", number_of(document, "cpu_seconds"));
 }

@@ -11,14 +11,11 @@
 
 void table_cell(struct table *table, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    const char *filled = arena_format_list(&table->arena, format, arguments);
     va_end(arguments);
-    const char *cell = arena_text(&table->arena, alloc_require(length < 0 ? NULL : text));
-    vec_push(&table->cells, cell);
-    free(text);
+    vec_push(&table->cells, filled);
 }
 
 void table_headings(struct table *table, const char *const *headings)
@@ -96,6 +93,16 @@ struct figure figure_of(const json_t *object, const char *key)
     while (end[-1] == '0' && end[-2] != '.')
         *--end = '\0';
     return figure;
+}
+
+double number_of(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+size_t count_of(const json_t *object, const char *key)
+{
+    return (size_t)json_integer_value(json_object_get(object, key));
 }
 
 const char *text_of(const json_t *object, const char *key)

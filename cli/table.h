@@ -31,6 +31,10 @@ struct figure {
     char text[48];
 };
 struct figure figure_of(const json_t *object, const char *key);
+
+/* Zero or empty if there is none. */
+double number_of(const json_t *object, const char *key);
+size_t count_of(const json_t *object, const char *key);
 const char *text_of(const json_t *object, const char *key);
 
 /* Prints a command's document: as JSON, or through `print_table`. */

@@ -74,11 +74,6 @@ void task_options_free(struct task_options *options)
     vec_free(&options->files);
 }
 
-static byte_span span_of(const char *text)
-{
-    return (byte_span){strlen(text), (uint8_t *)text};
-}
-
 static int by_variable(const void *first, const void *second)
 {
     return strcmp((const char *)((const byte_span *)first)->data,

@@ -13,6 +13,14 @@ enum { MAX_RESOURCES = 16, MAX_NODES = 1000000, MAX_TASKS = 10000000 };
 #define NO_NODE UINT32_MAX
 #define NO_TASK UINT32_MAX
 
+static inline bool amounts_fit(const int64_t *demand_milli, const int64_t *room_milli,
+                               size_t resource_count)
+{
+    for (size_t r = 0; r < resource_count; r++)
+        if (demand_milli[r] > room_milli[r])
+            return false;
+    return true;
+}
 /* Labels and groups, as numbers: equal texts get equal tags. Sets are small and unordered. */
 struct tags {
     const uint64_t *items;
@@ -22,6 +30,11 @@ struct tags {
 bool tags_contain(struct tags tags, uint64_t tag);
 bool tags_overlap(struct tags first, struct tags second);
 bool tags_cover(struct tags offered, struct tags wanted);
+
+static inline bool tags_equal(struct tags first, struct tags second)
+{
+    return tags_cover(first, second) && tags_cover(second, first);
+}
 
 struct task {
     int64_t weight;               /* from weight_of; always positive */

@@ -23,14 +23,6 @@ static struct branch branch_at(const struct search *search, const struct evictio
     return branch;
 }
 
-static bool amounts_within(const int64_t *amounts, const int64_t *limits, size_t count)
-{
-    for (size_t r = 0; r < count; r++)
-        if (amounts[r] > limits[r])
-            return false;
-    return true;
-}
-
 static bool chain_holds(const struct search *search, uint32_t last, size_t candidate)
 {
     for (uint32_t at = last; at != NO_LINK; at = search->links.items[at].previous)
@@ -73,9 +65,9 @@ static enum trial solve_tree(struct search *search, const struct eviction *probl
         const struct branch branch = branch_at(search, problem, last);
         if (branch.weight > max_weight ||
             (problem->room_milli &&
-             !amounts_within(branch.demand_milli, problem->room_milli, problem->resource_count)))
+             !amounts_fit(branch.demand_milli, problem->room_milli, problem->resource_count)))
             continue;
-        if (amounts_within(problem->lack_milli, branch.demand_milli, problem->resource_count)) {
+        if (amounts_fit(problem->lack_milli, branch.demand_milli, problem->resource_count)) {
             answer = last;
             max_weight = branch.weight - 1;
         } else if (branch.depth < search->solver.max_depth && search->work_left > 0) {

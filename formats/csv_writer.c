@@ -48,6 +48,13 @@ void csv_writer_end_row(struct csv_writer *writer)
     writer->in_row = false;
 }
 
+void csv_writer_row(struct csv_writer *writer, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        csv_writer_text(writer, texts[i]);
+    csv_writer_end_row(writer);
+}
+
 bool csv_writer_close(struct csv_writer *writer, struct error *error)
 {
     bool written =

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "formats/bill/period.h"
+#include "formats/calendar.h"
 
 enum { MILLION = 1000000 };
 
@@ -36,6 +36,11 @@ json_t *document_money(int128 micro)
 {
     return micro % MILLION == 0 ? json_integer((json_int_t)(micro / MILLION))
                                 : json_real((double)micro / MILLION);
+}
+
+json_t *document_ratio(int128 first, int128 second)
+{
+    return second ? document_money((first * ONE_MICRO + second / 2) / second) : json_null();
 }
 
 json_t *document_seconds(double seconds)

@@ -18,6 +18,8 @@ void document_append(json_t *array, json_t *value);
 json_t *document_count(uint64_t count);
 /* Prints as the exact decimal, up to 15 significant digits. */
 json_t *document_money(int128 micro);
+/* To six places; null if the second is zero. */
+json_t *document_ratio(int128 first, int128 second);
 /* To the microsecond. */
 json_t *document_seconds(double seconds);
 /* In UTC, to the second: 2026-11-05T14:00:00Z. */

@@ -5,9 +5,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "formats/calendar.h"
 #include "proto/ledger.h"
 
-enum { PICO_PER_MICRO = 1000000, HOUR_SECONDS = 3600 };
+enum { PICO_PER_MICRO = 1000000 };
 
 /* A member that was invited again under its name is one with the first. */
 static const char *name_of(struct billing *billing, member_id id)

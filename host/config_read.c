@@ -96,14 +96,13 @@ static const char *read_journal_limit(struct reader *reader, const char *value)
 
 static const char *read_solver(struct reader *reader, const char *value)
 {
-    const char *name, *advice = "is not a solver; use";
-    for (size_t i = 0; (name = solver_name_at(i)); i++) {
-        if (strcasecmp(value, name) == 0 && solver_named(name, &reader->config->agent.solver))
-            return NULL;
-        const char *joint = solver_name_at(i + 1) ? "," : " or";
-        advice = arena_format(&reader->config->arena, "%s%s %s", advice, i ? joint : "", name);
-    }
-    return advice;
+    struct config *config = reader->config;
+    size_t position;
+    if (text_find_choice(solver_name_at, value, &position) &&
+        solver_named(solver_name_at(position), &config->agent.solver))
+        return NULL;
+    return arena_format(&config->arena, "is not a solver; use %s",
+                        text_choices(&config->arena, solver_name_at));
 }
 
 static const char *read_tree_size(const char *value, uint64_t *size)

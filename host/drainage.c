@@ -7,6 +7,7 @@
 #include "formats/document.h"
 #include "host/obstacle.h"
 #include "host/readiness.h"
+#include "host/roster.h"
 #include "host/tidings.h"
 #include "proto/drain.h"
 #include "proto/envelope.h"
@@ -267,12 +268,6 @@ bool drainage_run(struct drainage *drainage, uint64_t limit_ms, struct error *er
     }
 }
 
-static json_t *member_name(const struct charter *charter, member_id id)
-{
-    const wire_member *member = charter_member(charter, id);
-    return member ? json_string(member->name) : json_null();
-}
-
 void drainage_describe(const struct drainage *drainage, json_t *document)
 {
     const struct charter *charter = drainage->session->charter;
@@ -293,9 +288,9 @@ void drainage_describe(const struct drainage *drainage, json_t *document)
             continue;
         json_t *entry = json_object();
         document_set(entry, "task", json_string(move->name));
-        document_set(entry, "tenant", member_name(charter, move->tenant));
-        document_set(entry, "from", member_name(charter, move->from));
-        document_set(entry, "to", member_name(charter, ends[i]));
+        document_set(entry, "tenant", roster_name(charter, move->tenant));
+        document_set(entry, "from", roster_name(charter, move->from));
+        document_set(entry, "to", roster_name(charter, ends[i]));
         document_append(moves, entry);
     }
     document_set(document, "moves", moves);

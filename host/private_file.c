@@ -2,29 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-
-static bool flush_path(const char *path)
-{
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const bool flushed = fsync(fd) == 0 || errno == EINVAL;
-    close(fd);
-    return flushed;
-}
+#include "base/files.h"
 
 bool private_file_flush(const char *path, struct error *error)
 {
-    char *copy = alloc_text(path);
-    const bool flushed = (flush_path(path) && flush_path(dirname(copy))) ||
-                         error_set_errno(error, "%s: cannot write it", path);
-    free(copy);
-    return flushed;
+    return (file_flush(path) && file_flush_name(path)) ||
+           error_set_errno(error, "%s: cannot write it", path);
 }
 
 bool private_file_create(const char *path, const void *bytes, size_t size_bytes, enum flush flush,

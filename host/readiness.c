@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/document.h"
+#include "host/roster.h"
 #include "proto/outlook.h"
 
 void readiness_add(struct readiness *readiness, member_id node, const struct sighting *sighting)
@@ -22,18 +23,12 @@ static struct failover_question question_about(const struct readiness *readiness
                             readiness->snapshots.count);
 }
 
-static json_t *name_of(const struct charter *charter, member_id id)
-{
-    const wire_member *member = charter_member(charter, id);
-    return member ? json_string(member->name) : json_null();
-}
-
 static json_t *names_at(const struct readiness *readiness, const uint32_t *positions, size_t count)
 {
     json_t *names = json_array();
     for (size_t i = 0; i < count; i++)
         document_append(names,
-                        name_of(readiness->charter, readiness->nodes.items[positions[i]].id));
+                        roster_name(readiness->charter, readiness->nodes.items[positions[i]].id));
     return names;
 }
 
@@ -48,8 +43,8 @@ static json_t *stranded_document(const struct readiness *readiness, const struct
     json_t *entry = json_object();
     document_set(entry, "task",
                  text_is_name(resident->name) ? json_string(resident->name) : json_null());
-    document_set(entry, "tenant", name_of(readiness->charter, resident->tenant));
-    document_set(entry, "node", name_of(readiness->charter, node->id));
+    document_set(entry, "tenant", roster_name(readiness->charter, resident->tenant));
+    document_set(entry, "node", roster_name(readiness->charter, node->id));
     return entry;
 }
 
@@ -75,7 +70,7 @@ json_t *readiness_document(const struct readiness *readiness, const char *stale)
     document_set(document, "failures_held",
                  stale ? json_null() : document_count(reserve.failures_held));
     document_set(document, "stale", stale ? json_string(stale) : json_null());
-    document_set(document, "warden", name_of(charter, charter->warden));
+    document_set(document, "warden", roster_name(charter, charter->warden));
     describe_exposure(readiness, &reserve.exposed, document);
     document_set(document, "spare_nodes",
                  names_at(readiness, reserve.spares.items, reserve.spares.count));

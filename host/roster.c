@@ -85,3 +85,9 @@ void roster_describe(struct session *session, json_t *document)
                 document_append(members, roster_member(session, terms->members[i]));
     document_set(document, "members", members);
 }
+
+json_t *roster_name(const struct charter *charter, member_id id)
+{
+    const wire_member *member = charter_member(charter, id);
+    return member ? json_string(member->name) : json_null();
+}

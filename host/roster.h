@@ -16,3 +16,6 @@ json_t *roster_member(struct session *session, const wire_member *member);
 
 /* Adds all the terms and members. */
 void roster_describe(struct session *session, json_t *document);
+
+/* Null if it is no member. */
+json_t *roster_name(const struct charter *charter, member_id id);

@@ -14,11 +14,6 @@ static uint64_t shape_hash(const struct task *task, size_t resource_count)
     return hash;
 }
 
-static bool tags_equal(struct tags first, struct tags second)
-{
-    return tags_cover(first, second) && tags_cover(second, first);
-}
-
 static bool shapes_equal(const struct task *a, const struct task *b, size_t resource_count)
 {
     return memcmp(a->demand_milli, b->demand_milli, resource_count * sizeof(int64_t)) == 0 &&

@@ -1,6 +1,7 @@
 /* Cheap arguments first, and column generation only if they leave a gap. See planner/proof/. */
 #include "planner/strong_bound.h"
 
+#include "core/history.h"
 #include "planner/bound.h"
 #include "planner/proof/columns.h"
 #include "planner/proof/quick.h"
@@ -15,20 +16,6 @@ struct proving {
     int128 ceiling_micro;
     bool stopped;
 };
-
-static int128 placement_cost_micro(const struct cluster *cluster, const uint32_t *placement)
-{
-    bool *used = alloc_zeroed(cluster->machine_count, sizeof *used);
-    int128 cost_micro = 0;
-    for (size_t t = 0; t < cluster->task_count; t++) {
-        if (placement[t] != NO_NODE && !used[placement[t]]) {
-            used[placement[t]] = true;
-            cost_micro += cluster->machines[placement[t]].price_micro;
-        }
-    }
-    free(used);
-    return cost_micro;
-}
 
 static int128 bound_so_far(const struct proving *proving)
 {
@@ -76,7 +63,7 @@ struct strong_bound strong_lower_bound(const struct cluster *cluster,
         .options = options,
         .effort = {.may_go_on = may_go_on, .context = &proving},
         .rest_micro = cost_lower_bound(cluster, placement),
-        .ceiling_micro = placement ? placement_cost_micro(cluster, placement) : NO_CEILING,
+        .ceiling_micro = placement ? placement_cost(cluster, placement) : NO_CEILING,
     };
     enum bound_end end = BOUND_STOPPED;
     if (still_wanted(&proving)) {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "core/reserve.h"
 #include "proto/codec.h"
@@ -200,11 +201,6 @@ static const char *enrol(struct charter *charter, uint32_t position, struct name
     return NULL;
 }
 
-static int rising_ids(const void *first, const void *second)
-{
-    return COMPARE(*(const member_id *)first, *(const member_id *)second);
-}
-
 /* Power keeps the warden on, so one that is on anyway goes first. */
 static member_id choose_warden(const struct charter *charter)
 {
@@ -230,7 +226,7 @@ static bool read_roster(struct charter *charter, struct error *error)
     for (size_t role = 0; role < COUNT_OF(names); role++)
         name_index_free(&names[role]);
     if (charter->nodes.count)
-        qsort(charter->nodes.items, charter->nodes.count, sizeof(member_id), rising_ids);
+        qsort(charter->nodes.items, charter->nodes.count, sizeof(member_id), rising_uint64);
     charter->warden = charter->terms->failures ? choose_warden(charter) : 0;
     return !fault;
 }

@@ -35,14 +35,6 @@ static bool accrual_is_valid(const wire_accrual *accrual)
     return accrual && accrual->high >> (ACCRUAL_BITS - 64) == 0;
 }
 
-static bool amounts_are_valid(const int64_t *milli, size_t count)
-{
-    for (size_t r = 0; r < count; r++)
-        if (milli[r] < 0 || milli[r] > MAX_QUANTITY_MILLI)
-            return false;
-    return count <= MAX_RESOURCES;
-}
-
 static bool terms_are_valid(const wire_ledger_terms *terms)
 {
     return terms && money_is_valid(terms->price_micro) && terms->weight <= WEIGHT_PRODUCT &&

@@ -2,14 +2,17 @@
 
 #include "base/text.h"
 
-bool quantities_are_valid(const int64_t *milli, size_t count, const struct charter *charter)
+bool amounts_are_valid(const int64_t *milli, size_t count)
 {
-    if (count != charter->scales.resource_count)
-        return false;
     for (size_t r = 0; r < count; r++)
         if (milli[r] < 0 || milli[r] > MAX_QUANTITY_MILLI)
             return false;
-    return true;
+    return count <= MAX_RESOURCES;
+}
+
+bool quantities_are_valid(const int64_t *milli, size_t count, const struct charter *charter)
+{
+    return count == charter->scales.resource_count && amounts_are_valid(milli, count);
 }
 
 static bool all_are_names(char *const *texts, size_t count)

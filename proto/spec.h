@@ -22,6 +22,8 @@ bool specs_are_valid(wire_spec *const *specs, size_t count, const struct charter
 bool copy_is_valid(const wire_copy *copy, const struct charter *charter);
 
 bool quantities_are_valid(const int64_t *milli, size_t count, const struct charter *charter);
+/* The same, for any number of resources within the limit. */
+bool amounts_are_valid(const int64_t *milli, size_t count);
 
 uint64_t label_tag(const char *label);
 

@@ -1,6 +1,8 @@
 /* Short names for the generated messages, and a way to make one in an expression. */
 #pragma once
 
+#include <string.h>
+
 #include "wire/enrolment.pb-c.h"
 #include "wire/pool.pb-c.h"
 #include "wire/records.pb-c.h"
@@ -135,3 +137,9 @@ typedef Wire__Witness wire_witness;
 typedef Wire__Witnessed wire_witnessed;
 typedef Wire__Work wire_work;
 typedef Wire__WorkFile wire_work_file;
+
+/* It borrows the text, without its NUL. */
+static inline byte_span span_of(const char *text)
+{
+    return (byte_span){strlen(text), (uint8_t *)text};
+}

@@ -33,7 +33,7 @@ bool work_is_variable(byte_span entry)
     return false;
 }
 
-bool work_is_file_name(const char *name)
+static bool is_file_name(const char *name)
 {
     return name && text_is_name(name) && !strchr(name, '/') && strcmp(name, ".") != 0 &&
            strcmp(name, "..") != 0;
@@ -58,7 +58,7 @@ static const char *files_fault(const wire_work *work)
     size_t size_bytes = 0;
     for (size_t i = 0; i < work->n_files; i++) {
         const wire_work_file *file = work->files[i];
-        if (!work_is_file_name(file->name))
+        if (!is_file_name(file->name))
             return "needs file names of 1 to 253 bytes, with no slash, other than . and ..";
         if (file->mode & ~0777U)
             return "has a file whose mode is not within 0777";

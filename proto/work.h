@@ -22,7 +22,6 @@ const char *work_fault(const wire_work *work);
 
 /* NAME=VALUE, with a name that a shell would take. */
 bool work_is_variable(byte_span entry);
-bool work_is_file_name(const char *name);
 
 static inline bool spec_is_job(const wire_spec *spec)
 {

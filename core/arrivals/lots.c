@@ -9,7 +9,7 @@ static uint64_t mix_amounts(uint64_t key, const int64_t *amount_milli, size_t co
     return key;
 }
 
-uint64_t configuration_of(const struct look *look)
+static uint64_t configuration_of(const struct look *look)
 {
     const struct machine *machine = look->snapshot->machine;
     uint64_t key = mix64((uint64_t)machine->price_micro + 1);

@@ -52,8 +52,6 @@ struct lots {
 };
 
 /* A configuration's key is a sum, so the next one's is an addition away. */
-uint64_t configuration_of(const struct look *look);
-
 static inline uint64_t configuration_with(uint64_t configuration, uint32_t type, uint64_t count)
 {
     return configuration + count * mix64(type + 1);

@@ -2,6 +2,7 @@
 
 #include "core/deals/closings.h"
 #include "core/deals/forced.h"
+#include "core/deals/rehearsal.h"
 #include "core/deals/remainder.h"
 
 struct schedule schedule_new(const struct cluster *cluster, struct snapshot *nodes,
@@ -25,6 +26,19 @@ struct schedule schedule_new(const struct cluster *cluster, struct snapshot *nod
         if (step->to != outline.tasks[step->task->id].wanted)
             schedule.hops += task_migrations(step->task);
     outline_free(&outline);
+    return schedule;
+}
+
+struct schedule schedule_rehearsed(const struct cluster *cluster,
+                                   const struct rehearsal_terms *rehearsal,
+                                   const struct schedule_terms *terms)
+{
+    uint32_t *wanted = alloc_copy(cluster->homes, cluster->task_count * sizeof *wanted);
+    rehearse(cluster, rehearsal, wanted);
+    struct snapshot *nodes = snapshots_new(cluster);
+    const struct schedule schedule = schedule_new(cluster, nodes, wanted, terms);
+    snapshots_destroy(&nodes, cluster->machine_count);
+    free(wanted);
     return schedule;
 }
 

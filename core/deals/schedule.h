@@ -56,6 +56,11 @@ struct schedule {
  * need not be valid: what cannot be reached is omitted. Time is near linear in the tasks. */
 struct schedule schedule_new(const struct cluster *cluster, struct snapshot *nodes,
                              const uint32_t *wanted, const struct schedule_terms *terms);
+/* The same for where a rehearsal takes the cluster's tasks from their homes. */
+struct rehearsal_terms;
+struct schedule schedule_rehearsed(const struct cluster *cluster,
+                                   const struct rehearsal_terms *rehearsal,
+                                   const struct schedule_terms *terms);
 void schedule_free(struct schedule *schedule);
 
 /* Borrows the schedule's steps. */

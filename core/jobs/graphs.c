@@ -28,11 +28,6 @@ void graphs_free(struct graphs *graphs)
     graphs->job_of_task = NULL;
 }
 
-static bool tags_equal(struct tags first, struct tags second)
-{
-    return tags_cover(first, second) && tags_cover(second, first);
-}
-
 bool job_is_uniform(const struct job *job, const struct cluster *cluster)
 {
     const struct task *first = &cluster->tasks[job->tasks.items[0]];

@@ -5,9 +5,9 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "formats/calendar.h"
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY };
-enum { FIRST_YEAR = 1970, LAST_YEAR = 8999, TM_FIRST_YEAR = 1900 };
 
 /* Each of these moves `*at` past what it finds, and nowhere if it finds nothing. */
 

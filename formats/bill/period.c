@@ -2,8 +2,6 @@
 
 #include "base/alloc.h"
 
-enum { FIRST_YEAR = 1970, LAST_YEAR = 8999, TM_FIRST_YEAR = 1900 };
-
 static time_t month_start(time_t time, int months_on)
 {
     struct tm parts;
@@ -35,11 +33,4 @@ bool period_parse(const char *text, struct period *period)
 struct period period_whole_months(struct period period)
 {
     return (struct period){month_start(period.start, 0), month_start(period.end - 1, 1)};
-}
-
-struct time_text time_text(time_t time)
-{
-    struct time_text text = {""};
-    strftime(text.text, sizeof text.text, "%FT%TZ", gmtime_r(&time, &(struct tm){0}));
-    return text;
 }

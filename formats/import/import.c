@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "formats/import/steps.h"
 #include "formats/output.h"
@@ -35,12 +36,6 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool has_extension(const char *name, const char *extension)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): to MAX_FOLDER_DEPTH */
 static bool add_folder(struct import *import, const char *folder, int depth, struct error *error)
 {
@@ -58,7 +53,7 @@ static bool add_folder(struct import *import, const char *folder, int depth, str
         const char *path = arena_format(&import->arena, "%s%s%s", folder, slash, name);
         if (done && *name != '.' && is_folder(path))
             done = add_folder(import, path, depth + 1, error);
-        else if (*name != '.' && has_extension(name, import->request->format->extension))
+        else if (*name != '.' && file_has_extension(name, import->request->format->extension))
             vec_push(&import->paths, path);
         free(entries[i]);
     }

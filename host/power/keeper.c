@@ -6,23 +6,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 
 enum { LOCK_FD = 3, FIRST_FREE_FD = 4 };
-
-static void close_the_rest(void)
-{
-    struct rlimit files;
-    if (syscall(SYS_close_range, FIRST_FREE_FD, ~0U, 0) == 0 || getrlimit(RLIMIT_NOFILE, &files))
-        return;
-    for (rlim_t fd = FIRST_FREE_FD; fd < files.rlim_cur; fd++)
-        close((int)fd);
-}
 
 /* It must not keep the daemon's port or streams, nor pass the lock on to what the hook starts. */
 static void keep_only_own_files(const struct keeper_brief *brief)
@@ -34,7 +23,7 @@ static void keep_only_own_files(const struct keeper_brief *brief)
     const int nothing_fd = open("/dev/null", O_RDONLY);
     if (nothing_fd >= 0)
         dup2(nothing_fd, STDIN_FILENO);
-    close_the_rest();
+    closefrom(FIRST_FREE_FD);
 }
 
 static _Noreturn void become_hook(const struct keeper_brief *brief, int failure_fd)

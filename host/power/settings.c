@@ -1,7 +1,6 @@
 #include "host/power/settings.h"
 
-#include <strings.h>
-
+#include "base/text.h"
 #include "formats/quantity.h"
 #include "host/config.h"
 
@@ -48,16 +47,12 @@ static const char *read_count(const char *value, uint64_t least, uint32_t *count
 
 static const char *read_policy(const char *value, enum batch_policy *policy, struct arena *arena)
 {
-    const char *name, *advice = "is not a policy; use";
-    for (size_t i = 0; (name = batch_policy_name(i)); i++) {
-        if (strcasecmp(value, name) == 0) {
-            *policy = (enum batch_policy)i;
-            return NULL;
-        }
-        const char *joint = batch_policy_name(i + 1) ? "," : " or";
-        advice = arena_format(arena, "%s%s %s", advice, i ? joint : "", name);
-    }
-    return advice;
+    size_t position;
+    if (!text_find_choice(batch_policy_name, value, &position))
+        return arena_format(arena, "is not a policy; use %s",
+                            text_choices(arena, batch_policy_name));
+    *policy = (enum batch_policy)position;
+    return NULL;
 }
 
 static const char *read_epsilon(const char *value, int64_t *epsilon_micro)

@@ -1,5 +1,6 @@
 #include "planner/efficiency/world.h"
 
+#include "base/order.h"
 #include "base/rng.h"
 #include "base/vec.h"
 #include "planner/workers.h"
@@ -34,11 +35,6 @@ static int64_t draw(const struct sizes *sizes, struct rng *rng)
     return sizes->items[i].size_milli;
 }
 
-static int ascending(const void *first, const void *second)
-{
-    return COMPARE(*(const int64_t *)first, *(const int64_t *)second);
-}
-
 /* So many of the first tasks that the heuristic places them all, and would not place one more. The
  * problem as a whole is too large to fit. */
 static size_t count_held(enum fit fit, struct fit_problem problem)
@@ -71,7 +67,7 @@ static void run_once(void *context, size_t run)
     int128 room = 0;
     for (size_t h = 0; h < host_count; h++)
         room += capacities[h] = draw(&trial->world->hosts, &rng);
-    qsort(capacities, host_count, sizeof *capacities, ascending);
+    qsort(capacities, host_count, sizeof *capacities, rising_int64);
     VEC(int64_t) sizes = {0};
     for (; room >= 0; room -= *vec_last(&sizes))
         vec_push(&sizes, draw(&trial->world->tasks, &rng));

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/order.h"
 #include "planner/glpk_guard.h"
 #include "planner/proof/knapsack.h"
 #include "planner/proof/master.h"
@@ -52,11 +53,6 @@ bool columns_can_handle(const struct covering *covering)
            cordoned * covering->cluster->task_count <= MAX_CORDON_CHECKS;
 }
 
-static int ascending(const void *first, const void *second)
-{
-    return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
-}
-
 /* A large placement gives only a sample of its nodes. */
 static void add_known_loads(struct generation *generation)
 {
@@ -70,7 +66,7 @@ static void add_known_loads(struct generation *generation)
         if (item != NO_ITEM && node % stride == 0 && covering->offer_of_node[node] != NO_OFFER)
             seats[count++] = (uint64_t)node << 32 | item;
     }
-    qsort(seats, count, sizeof *seats, ascending);
+    qsort(seats, count, sizeof *seats, rising_uint64);
     portion_list *load = &generation->load;
     for (size_t s = 0; s < count; s++) {
         if (s == 0 || seats[s] != seats[s - 1])

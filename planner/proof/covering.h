@@ -48,12 +48,3 @@ struct portion {
     int64_t count;
 };
 typedef VEC(struct portion) portion_list;
-
-static inline bool amounts_fit(const int64_t *demand_milli, const int64_t *room_milli,
-                               size_t resource_count)
-{
-    for (size_t r = 0; r < resource_count; r++)
-        if (demand_milli[r] > room_milli[r])
-            return false;
-    return true;
-}

@@ -5,8 +5,6 @@
 #include "formats/result_folder.h"
 #include "sim/arrivals/comparison.h"
 
-enum { ONE_MICRO = 1000000 };
-
 static const char *const files[] = {"series.csv", "result.json", NULL};
 
 static const char *rules_name_of(const struct compared *row)
@@ -14,15 +12,9 @@ static const char *rules_name_of(const struct compared *row)
     return row->terms.rules ? row->terms.rules->name : NO_RULES_NAME;
 }
 
-/* To six places; null if the second is zero. */
-static json_t *quotient(int128 first, int128 second)
-{
-    return second ? document_money((first * ONE_MICRO + second / 2) / second) : json_null();
-}
-
 static json_t *seconds_of(uint64_t ms)
 {
-    return quotient(ms, 1000);
+    return document_ratio(ms, 1000);
 }
 
 static json_t *describe_bound(const struct moving_bound *bound)
@@ -43,7 +35,7 @@ static void set_figures(json_t *object, const struct compared *row)
     document_set(object, "rules", json_string(rules_name_of(row)));
     document_set(object, "mean_cost", document_money(cost_micro));
     document_set(object, "mean_lower_bound", document_money(bound_micro));
-    document_set(object, "ratio", quotient(cost_micro, bound_micro));
+    document_set(object, "ratio", document_ratio(cost_micro, bound_micro));
     document_set(object, "peak_cost", document_money(row->cost_micro.peak));
     document_set(object, "mean_nodes_used", document_money(gauge_mean(&row->nodes_micro)));
     document_set(object, "peak_nodes_used", document_count(row->nodes_micro.peak / ONE_MICRO));
@@ -53,7 +45,8 @@ static void set_figures(json_t *object, const struct compared *row)
     document_set(object, "longest_wait", seconds_of(counts->longest_wait_ms));
     document_set(object, "moves", document_count(counts->moves));
     document_set(object, "migrations", document_count(counts->migrations));
-    document_set(object, "migrations_per_arrival", quotient(counts->migrations, counts->arrivals));
+    document_set(object, "migrations_per_arrival",
+                 document_ratio(counts->migrations, counts->arrivals));
     document_set(object, "bound", describe_bound(&row->bound));
 }
 
@@ -125,9 +118,7 @@ static bool write_files(const void *context, const char *draft, struct error *er
     struct csv_writer csv;
     if (!csv_writer_open(&csv, draft, files[0], error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        csv_writer_text(&csv, columns[i]);
-    csv_writer_end_row(&csv);
+    csv_writer_row(&csv, columns, COUNT_OF(columns));
     VEC_EACH(row, &content->comparison->rows)
         write_series(&csv, row);
     return csv_writer_close(&csv, error) && result_write_document(content->document, draft, error);

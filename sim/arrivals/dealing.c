@@ -102,15 +102,8 @@ static struct schedule find_schedule(struct dealing *dealing, const struct clust
         .work_budget = MAX(WORK_PER_TASK * cluster->task_count, LEAST_WORK),
         .max_migrations = MAX(cluster->task_count / TASKS_PER_MIGRATION, LEAST_MIGRATIONS),
         .horizon_hours = (double)horizon_micro / HOUR_MICRO};
-    uint32_t *wanted = alloc_copy(cluster->homes, cluster->task_count * sizeof *wanted);
-    rehearse(cluster, &terms, wanted);
-    struct snapshot *nodes = snapshots_new(cluster);
-    const struct schedule schedule =
-        schedule_new(cluster, nodes, wanted,
-                     &(struct schedule_terms){2 * terms.max_migrations, 0, horizon_micro});
-    snapshots_destroy(&nodes, cluster->machine_count);
-    free(wanted);
-    return schedule;
+    return schedule_rehearsed(cluster, &terms,
+                              &(struct schedule_terms){2 * terms.max_migrations, 0, horizon_micro});
 }
 
 struct schedule dealing_rehearse(struct dealing *dealing)

@@ -1,7 +1,5 @@
 #include "sim/arrivals/meter.h"
 
-enum { ONE_MICRO = 1000000 };
-
 void meter_open(struct meter *meter, const struct timeline *timeline)
 {
     const struct cluster *cluster = &timeline->cluster;

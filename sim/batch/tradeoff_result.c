@@ -5,7 +5,7 @@
 #include "formats/result_folder.h"
 #include "sim/batch/tradeoff.h"
 
-enum { ONE_MICRO = 1000000, NAMES_AHEAD = 8 };
+enum { NAMES_AHEAD = 8 };
 
 static const char *const files[] = {"schedule.csv", "machines.csv", "result.json", NULL};
 
@@ -30,10 +30,7 @@ static void set_figures(json_t *object, const struct tradeoff *tradeoff,
         tradeoff_time(terms->policy == BATCH_IDLE_TIMEOUT ? terms->idle_timeout_ms : BATCH_NEVER));
     document_set(object, "cost", tradeoff_time(figures->cost_ms));
     document_set(object, "lower_bound", tradeoff_time(bound_ms));
-    document_set(
-        object, "ratio",
-        bound_ms ? document_money(((int128)figures->cost_ms * ONE_MICRO + bound_ms / 2) / bound_ms)
-                 : json_null());
+    document_set(object, "ratio", document_ratio(figures->cost_ms, bound_ms));
     document_set(object, "mean_delay", tradeoff_time(figures->mean_delay_ms));
     document_set(object, "p99_delay", tradeoff_time(figures->p99_delay_ms));
     document_set(object, "max_delay", tradeoff_time(figures->max_delay_ms));

@@ -19,11 +19,6 @@ static struct process *agent_of(const struct clientele *clientele, size_t positi
     return pool_agent(clientele->pool, position % 2);
 }
 
-static byte_span span_of(const char *text)
-{
-    return (byte_span){strlen(text), (uint8_t *)text};
-}
-
 static wire_spec *make_spec(const struct clientele *clientele, struct arena *arena, wire_work work,
                             const char *command)
 {

@@ -2,12 +2,8 @@
 #include <inttypes.h>
 
 #include "proto/codec.h"
+#include "proto/work.h"
 #include "sim/protocol/books.h"
-
-static bool is_job(const wire_spec *spec)
-{
-    return spec->work && spec->work->kind == WIRE__WORK_KIND__JOB;
-}
 
 /* A job that says nothing begins once. One that is `fenced` may be cut short and begin again, but
  * not after it has run to its end, unless the only node that knew is lost. */
@@ -17,7 +13,7 @@ void checker_run_began(struct checker *checker, member_id id, const wire_copy *c
     struct known_task *task = books_task(checker, copy->tenant, spec->task);
     if (books_node(checker, id)->is_lost)
         return;
-    if (is_job(spec) && spec->failover == WIRE__FAILOVER__NEVER && task->last_generation_run)
+    if (spec_is_job(spec) && spec->failover == WIRE__FAILOVER__NEVER && task->last_generation_run)
         checker_fail(checker, "job %s began twice", spec->name);
     VEC_EACH(end, &task->ends)
         if (spec->failover != WIRE__FAILOVER__RESTART && !end->was_cut_short && !end->node->is_lost)

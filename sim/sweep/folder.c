@@ -55,9 +55,7 @@ static bool write_runs(const struct sweep *sweep, const char *draft, struct erro
     csv_writer_text(&csv, "grid");
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
         csv_writer_text(&csv, axis_name(axis));
-    for (size_t i = 0; i < COUNT_OF(later_columns); i++)
-        csv_writer_text(&csv, later_columns[i]);
-    csv_writer_end_row(&csv);
+    csv_writer_row(&csv, later_columns, COUNT_OF(later_columns));
     for (size_t i = 0; i < sweep->runs.count; i++)
         if (sweep->runs.items[i].outcome)
             write_run(&csv, &sweep->runs.items[i], i + 1);

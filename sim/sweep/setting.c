@@ -60,16 +60,11 @@ bool choice_parse(const char *(*name_at)(size_t), const char *text, int64_t *pos
                   struct error *error)
 {
     struct arena arena = {0};
-    const char *advice = "use";
-    size_t i = 0;
-    for (; name_at(i) && strcasecmp(text, name_at(i)) != 0; i++)
-        advice = arena_format(&arena, "%s%s %s", advice,
-                              i == 0           ? ""
-                              : name_at(i + 1) ? ","
-                                               : " or",
-                              name_at(i));
-    *position = (int64_t)i;
-    const bool is_known = name_at(i) || refuse(text, advice, error);
+    size_t found;
+    const bool is_known =
+        text_find_choice(name_at, text, &found) ||
+        refuse(text, arena_format(&arena, "use %s", text_choices(&arena, name_at)), error);
+    *position = (int64_t)found;
     arena_free(&arena);
     return is_known;
 }
@@ -93,7 +88,7 @@ bool axis_parse(enum axis axis, const char *text, int64_t *value, struct error *
     return !advice || refuse(text, advice, error);
 }
 
-json_t *axis_describe(enum axis axis, int64_t value)
+static json_t *axis_describe(enum axis axis, int64_t value)
 {
     if (axes[axis].name_at)
         return json_string(axes[axis].name_at((size_t)value));

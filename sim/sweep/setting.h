@@ -34,7 +34,6 @@ struct setting {
 /* NULL past the last. */
 const char *axis_name(size_t axis);
 bool axis_parse(enum axis axis, const char *text, int64_t *value, struct error *error);
-json_t *axis_describe(enum axis axis, int64_t value);
 
 /* For the axes that a grid leaves out. Some depend on others, and wait for setting_complete. */
 struct setting setting_usual(void);

@@ -4,11 +4,7 @@
 #include <stdlib.h>
 
 #include "base/numbers.h"
-
-static int ascending(const void *first, const void *second)
-{
-    return COMPARE(*(const double *)first, *(const double *)second);
-}
+#include "base/order.h"
 
 static double quantile(const double *sorted, size_t count, double share)
 {
@@ -19,7 +15,7 @@ static double quantile(const double *sorted, size_t count, double share)
 
 struct quartiles quartiles_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, ascending);
+    qsort(values, count, sizeof *values, rising_double);
     return (struct quartiles){values[0], quantile(values, count, 0.25),
                               quantile(values, count, 0.5), quantile(values, count, 0.75),
                               values[count - 1]};

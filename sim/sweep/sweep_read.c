@@ -2,6 +2,7 @@
  * grid. */
 #include <ctype.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "formats/quantity.h"
 #include "host/ini_file.h"
@@ -59,11 +60,6 @@ static char *with_spaces(struct arena *arena, const char *list)
     return text;
 }
 
-static int ascending(const void *first, const void *second)
-{
-    return COMPARE(*(const int64_t *)first, *(const int64_t *)second);
-}
-
 static bool read_axis(struct arena *arena, struct grid *grid, enum axis axis, const char *list,
                       struct error *error)
 {
@@ -79,7 +75,7 @@ static bool read_axis(struct arena *arena, struct grid *grid, enum axis axis, co
                                  text_quoted(word).text);
     }
     if (axis == AXIS_TASKS)
-        qsort(values, count, sizeof *values, ascending);
+        qsort(values, count, sizeof *values, rising_int64);
     grid->axes[axis] = (struct axis_values){values, count};
     return count || error_set(error, ERROR_INPUT,
                               "has no values, which leaves the grid empty; give one or more");

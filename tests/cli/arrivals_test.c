@@ -15,25 +15,13 @@ TestSuite(arrivals, .init = scratch_enter, .fini = scratch_leave, .timeout = 120
     colloc("arrivals", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--json", "--spans", "20",  \
            __VA_ARGS__)
 
-static json_t *result_of(struct finished finished)
-{
-    cr_assert_eq(finished.status, 0, "%s", finished.err);
-    return scratch_json(finished.out);
-}
-
-static double number(const json_t *object, const char *key)
-{
-    cr_assert(json_is_number(json_object_get(object, key)), "%s", key);
-    return json_number_value(json_object_get(object, key));
-}
-
 static json_t *row(const json_t *result, size_t position)
 {
     return json_array_get(json_object_get(result, "policies"), position);
 }
 
 #define expect_number(object, key, value)                                                          \
-    cr_assert_float_eq(number(object, key), value, 2e-6, "%s is %f", key, number(object, key))
+    cr_assert_float_eq(number_at(object, key), value, 2e-6, "%s is %f", key, number_at(object, key))
 
 Test(arrivals, a_small_trace_gets_exact_means_whatever_the_order_of_its_rows)
 {
@@ -44,7 +32,7 @@ Test(arrivals, a_small_trace_gets_exact_means_whatever_the_order_of_its_rows)
                                "stays,6,1000,\n"
                                "second,6,1020,1060\n"
                                "before,4,,1060\n");
-    const json_t *result = result_of(replay("--arrivals", "best-fit,alone", "--out", "out"));
+    const json_t *result = document_of(replay("--arrivals", "best-fit,alone", "--out", "out"));
     expect_number(result, "start", 1000);
     expect_number(result, "end", 1100);
     expect_number(result, "arrivals", 4);
@@ -63,7 +51,7 @@ Test(arrivals, tasks_wait_for_room_in_order_and_the_bound_leaves_them_out)
     scratch_write("nodes.csv", "name,cpu\nn,10\n");
     scratch_write("trace.csv", "name,cpu,start,end\n"
                                "a,8,0,30\nb,8,10,80\nc,8,20,70\nsmall,2,25,40\nlast,1,90,100\n");
-    const json_t *result = result_of(replay("--arrivals", "gss-m"));
+    const json_t *result = document_of(replay("--arrivals", "gss-m"));
     expect_number(result, "refusals", 2);
     expect_number(result, "never_placed", 1);
     expect_number(result, "mean_waiting", 0.7);
@@ -77,7 +65,7 @@ Test(arrivals, a_younger_task_does_not_take_the_room_that_an_older_one_waits_for
     scratch_write("nodes.csv", "name,cpu,labels\nfast,4,ssd\nplain,10,\n");
     scratch_write("trace.csv", "name,cpu,start,end,needs\n"
                                "a,10,0,10,\nb,4,0,10,\nolder,4,1,100,ssd\nyounger,4,2,100,\n");
-    const json_t *result = result_of(replay("--arrivals", "all"));
+    const json_t *result = document_of(replay("--arrivals", "all"));
     for (size_t i = 0; row(result, i); i++) {
         expect_number(row(result, i), "never_placed", 0);
         expect_number(row(result, i), "longest_wait", 9);
@@ -89,7 +77,7 @@ Test(arrivals, a_trace_of_dates_is_not_measured_from_1970)
     scratch_write("nodes.csv", "name,count,cpu\nn,3,10\n");
     scratch_write("trace.csv", "name,cpu,start,end\n"
                                "a,6,,1700000000\nb,6,,1700000100\nc,6,1700000050,1700000100\n");
-    const json_t *result = result_of(replay("--arrivals", "best-fit"));
+    const json_t *result = document_of(replay("--arrivals", "best-fit"));
     expect_number(result, "start", 1700000000);
     expect_number(result, "zero_length_tasks", 1);
     expect_number(result, "mean_cost", 1.5);
@@ -104,15 +92,15 @@ Test(arrivals, deals_mend_what_departures_leave_unless_pinned_or_too_dear)
                                    is_pinned ? "yes" : "", is_pinned ? "yes" : "");
         scratch_write("trace.csv", trace);
         free(trace);
-        const json_t *result = result_of(
+        const json_t *result = document_of(
             replay("--arrivals", "best-fit", "--rules", "none,deals", "--deal-interval", "100"));
         expect_number(row(result, 0), "mean_cost", 2);
         expect_number(row(result, 1), "mean_cost", is_pinned ? 2 : 1.5);
         expect_number(row(result, 1), "migrations", !is_pinned);
         expect_number(result, "mean_lower_bound", 1.25);
     }
-    expect_number(result_of(replay("--arrivals", "best-fit", "--rules", "deals", "--deal-interval",
-                                   "100", "--migration-cost", "25")),
+    expect_number(document_of(replay("--arrivals", "best-fit", "--rules", "deals",
+                                     "--deal-interval", "100", "--migration-cost", "25")),
                   "migrations", 0);
 }
 
@@ -123,7 +111,7 @@ Test(arrivals, every_policy_keeps_the_placement_rules)
     scratch_write("trace.csv", "name,cpu,start,end,apart,needs,together\n"
                                "x,1,0,10,g,ssd,\ny,1,0,10,g,,\n"
                                "p,5,5,10,,,pair\nq,4,5,10,,,pair\nr,9,6,10,,,\nz,1,7,10,,,\n");
-    const json_t *result = result_of(replay("--arrivals", "all"));
+    const json_t *result = document_of(replay("--arrivals", "all"));
     cr_assert_eq(json_array_size(json_object_get(result, "policies")), 7);
     expect_number(result, "arrivals", 6);
     for (size_t i = 0; row(result, i); i++) {
@@ -138,16 +126,16 @@ Test(arrivals, gss_comes_near_the_known_ratio_in_both_systems_and_repeats_itself
     scratch_write("tasks.csv", "name,count,size\nsmall,667,3\nlarge,333,4\n");
     for (int is_open = 0; is_open < 2; is_open++) {
         const char *system = is_open ? "open" : "closed";
-        const json_t *result = result_of(generate("--system", system, "--arrivals", "gss,gss-m"));
-        cr_assert_float_eq(number(result, "arrivals"), 10000, 400);
-        cr_assert_float_eq(number(result, "mean_lower_bound"), 334, is_open ? 20 : 1e-6);
+        const json_t *result = document_of(generate("--system", system, "--arrivals", "gss,gss-m"));
+        cr_assert_float_eq(number_at(result, "arrivals"), 10000, 400);
+        cr_assert_float_eq(number_at(result, "mean_lower_bound"), 334, is_open ? 20 : 1e-6);
         for (size_t i = 0; i < 2; i++)
-            cr_assert_float_eq(number(row(result, i), "ratio"), 1.24, 0.04);
-        const json_t *again = result_of(generate("--system", system, "--arrivals", "gss-m"));
-        expect_number(again, "mean_cost", number(row(result, 1), "mean_cost"));
+            cr_assert_float_eq(number_at(row(result, i), "ratio"), 1.24, 0.04);
+        const json_t *again = document_of(generate("--system", system, "--arrivals", "gss-m"));
+        expect_number(again, "mean_cost", number_at(row(result, 1), "mean_cost"));
     }
-    const json_t *roomy = result_of(generate("--system=closed", "--arrivals=gss", "--p=0.8"));
-    cr_assert_gt(number(roomy, "ratio"), 1.3);
+    const json_t *roomy = document_of(generate("--system=closed", "--arrivals=gss", "--p=0.8"));
+    cr_assert_gt(number_at(roomy, "ratio"), 1.3);
 }
 
 Test(arrivals, a_bad_trace_is_refused_with_its_line)
@@ -210,7 +198,7 @@ Test(arrivals, a_gzipped_trace_is_read_and_a_cut_one_is_refused)
         gzFile file = gzopen("trace.csv", "ab");
         cr_assert(file && gzputs(file, parts[i]) > 0 && gzclose(file) == Z_OK);
     }
-    expect_number(result_of(replay("--arrivals=gss")), "mean_cost", 0.5);
+    expect_number(document_of(replay("--arrivals=gss")), "mean_cost", 0.5);
     cr_assert_eq(truncate("trace.csv", 30), 0);
     expect_exit(replay("--arrivals=gss"), 2, "trace.csv: is a gzip file that is damaged or cut");
 }
@@ -223,8 +211,8 @@ Test(arrivals, sim_starts_from_where_the_policy_puts_the_tasks)
     const char *const ways[] = {"--engine=direct", "--engine=protocol", "--rules=deals"};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         const json_t *result =
-            result_of(colloc("sim", "--nodes=nodes.csv", "--tasks=tasks.csv", "--json", "--out=out",
-                             "--arrivals=best-fit", ways[i]));
+            document_of(colloc("sim", "--nodes=nodes.csv", "--tasks=tasks.csv", "--json",
+                               "--out=out", "--arrivals=best-fit", ways[i]));
         expect_number(result, "cost", 2);
         expect_number(result, "migrations", 0);
         /* Real nodes admit them in no set order. */
@@ -240,7 +228,7 @@ Test(arrivals, the_report_plots_each_policy_against_the_bound)
     struct browser *browser = browser_open();
     scratch_write("nodes.csv", "name,count,cpu\nn,2,10\n");
     scratch_write("trace.csv", "name,cpu,start,end\na,5,0,100\nb,5,0,100\nc,10,50,100\n");
-    result_of(replay("--arrivals=best-fit,alone", "--rules=all", "--out=out"));
+    document_of(replay("--arrivals=best-fit,alone", "--rules=all", "--out=out"));
     expect_exit(colloc("report", "out"), 0, "");
     browser_visit(browser, "out/report.html");
     cr_expect_str_eq(browser_text(browser, "h1"), "best-fit does best, at 1.5000 an hour");

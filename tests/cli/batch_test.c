@@ -17,20 +17,9 @@ static const char example[] = COLLOC_SOURCE "/examples/batch/jobs.csv", nasa[] =
 
 #define batch(path, ...) colloc("batch", "--jobs", path, "--setup=10", "--json", __VA_ARGS__)
 
-static json_t *document_of(struct finished finished)
-{
-    expect_exit(finished, 0, "");
-    return scratch_json(finished.out);
-}
-
-static double figure(const json_t *document, const char *key)
-{
-    cr_assert(json_is_number(json_object_get(document, key)), "%s", key);
-    return json_number_value(json_object_get(document, key));
-}
-
 #define expect_figure(document, key, value)                                                        \
-    cr_expect_float_eq(figure(document, key), value, 1e-6, "%s is %f", key, figure(document, key))
+    cr_expect_float_eq(number_at(document, key), value, 1e-6, "%s is %f", key,                     \
+                       number_at(document, key))
 
 /* E is 40 s. b is long; a and c share a machine that is ready when a has waited E. */
 Test(batch, a_small_list_gets_the_schedule_that_the_paper_gives_it)
@@ -171,7 +160,7 @@ Test(batch, a_real_log_is_read_whole_and_keeps_the_bounds)
     expect_figure(result, "jobs", 18066);
     expect_figure(result, "jobs_without_run_time", 173);
     expect_figure(result, "lower_bound", 13950781 + 10);
-    cr_expect(figure(result, "ratio") <= 1.1 && figure(result, "max_delay") <= 400);
+    cr_expect(number_at(result, "ratio") <= 1.1 && number_at(result, "max_delay") <= 400);
 }
 
 Test(batch, the_report_plots_cost_against_delay)

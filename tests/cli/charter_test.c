@@ -29,17 +29,17 @@ Test(charter, each_administrator_builds_on_the_other_s_charter)
     colloc_ok("charter", "--node", "n2", "--price", "3", "--requests-per-second", "7");
     expect_exit(colloc("charter", "--node", "n2", "--price", "3"), 0, "says so already");
     const json_t *charter = colloc_json("charter", AS_BOB);
-    cr_assert_eq(live_number(charter, "charter"), 6);
-    cr_assert_eq(live_number(charter, "requests_per_second"), 7);
-    cr_assert_eq(live_number(json_object_get(charter, "scales"), "cpu"), 64);
-    cr_assert_eq(live_number(live_named(charter, "members", "n1"), "price"), 0.25);
+    cr_assert_eq(number_at(charter, "charter"), 6);
+    cr_assert_eq(number_at(charter, "requests_per_second"), 7);
+    cr_assert_eq(number_at(json_object_get(charter, "scales"), "cpu"), 64);
+    cr_assert_eq(number_at(live_named(charter, "members", "n1"), "price"), 0.25);
 
     const char *reply = live_join("admin/admin.ini", "tenant", "late", NULL);
     expect_exit(colloc("revoke", "bob", AS_BOB), 1, "cannot remove itself");
     colloc_ok("charter", AS_BOB, "--remove-administrator", "admin");
     expect_exit(colloc("invite", AS_BOB, "--accept", reply), 1, "present administrators");
     expect_exit(colloc("charter", "--node", "n1", "--price", "9", BRIEFLY), 1, "reached no node");
-    cr_assert_eq(live_number(colloc_json("charter", AS_BOB), "charter"), 7);
+    cr_assert_eq(number_at(colloc_json("charter", AS_BOB), "charter"), 7);
 }
 
 Test(charter, commands_on_one_folder_take_turns)
@@ -50,7 +50,7 @@ Test(charter, commands_on_one_folder_take_turns)
         programs[i] = colloc_start("charter", "--node", "n1", "--price", live_text("%d", 10 + i));
     for (int i = 0; i < COUNT; i++)
         live_output(program_wait(programs[i]));
-    cr_assert_eq(live_number(member("n2"), "charter"), 4 + COUNT);
+    cr_assert_eq(number_at(member("n2"), "charter"), 4 + COUNT);
 }
 
 /* From here each administrator reaches one node only: first admin, and then bob. */
@@ -84,8 +84,7 @@ Test(charter, a_fork_is_found_and_mended_with_both_sides_members)
     expect_exit(colloc("charter", "--mend"), 0, "both sides added a tenant \"web\"");
     const json_t *charter = colloc_json("charter", AS_BOB);
     cr_assert_eq(json_array_size(json_object_get(charter, "members")), 7);
-    cr_assert(live_number(member("n1"), "charter") == 8 &&
-              live_number(member("n2"), "charter") == 8);
+    cr_assert(number_at(member("n1"), "charter") == 8 && number_at(member("n2"), "charter") == 8);
     cr_assert(json_is_true(json_object_get(member("old"), "removed")));
     expect_exit(colloc("charter", "--mend"), 1, "no fork");
 }
@@ -100,7 +99,7 @@ Test(charter, a_removed_administrator_gets_nobody_in_through_a_fork)
     live_start("n1");
     colloc_ok("charter", "--mend");
     cr_assert(json_is_true(json_object_get(member("friend"), "removed")));
-    cr_assert_eq(live_number(member("n2"), "charter"), 6);
+    cr_assert_eq(number_at(member("n2"), "charter"), 6);
 }
 
 Test(charter, rival_changes_of_administrators_end_only_with_a_fence)

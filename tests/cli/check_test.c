@@ -12,12 +12,6 @@
 
 TestSuite(check, .timeout = 60, .init = scratch_enter, .fini = scratch_leave);
 
-static void lay_out(const char *nodes, const char *tasks)
-{
-    scratch_write("nodes.csv", nodes);
-    scratch_write("tasks.csv", tasks);
-}
-
 static void plan(const char *nodes, const char *tasks)
 {
     lay_out(nodes, tasks);

@@ -87,7 +87,7 @@ Test(dashboard, follows_a_swarm_from_start_to_equilibrium_and_says_when_it_is_go
     cr_expect_str_empty(browser_complaints(browser));
 
     cr_assert_eq(write(keyboard, "\n", 1), 1);
-    cr_expect_eq(live_number(scratch_json(live_output(program_wait(swarm))), "cost"), 1);
+    cr_expect_eq(number_at(scratch_json(live_output(program_wait(swarm))), "cost"), 1);
     EVENTUALLY(shows(browser, "[role=alert]", "The coordinator does not answer"));
     cr_expect(shows(browser, ".bar", "Not live") && shows(browser, ".stale .tiles dd", "1.00|"));
     browser_visit(browser, "about:blank");

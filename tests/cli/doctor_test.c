@@ -19,9 +19,9 @@ static bool has_finding(struct finished finished, const char *verdict, const cha
     const json_t *checks = json_object_get(scratch_json(finished.out), "checks");
     for (size_t i = 0; i < json_array_size(checks); i++) {
         const json_t *one = json_array_get(checks, i);
-        if (strcmp(live_string(one, "verdict"), verdict) == 0 &&
-            strcmp(live_string(one, "check"), check) == 0 &&
-            strstr(live_string(one, "found"), found) && strstr(live_string(one, "advice"), advice))
+        if (strcmp(text_at(one, "verdict"), verdict) == 0 &&
+            strcmp(text_at(one, "check"), check) == 0 && strstr(text_at(one, "found"), found) &&
+            strstr(text_at(one, "advice"), advice))
             return true;
     }
     return false;
@@ -53,7 +53,7 @@ Test(doctor, passes_a_sound_pool_and_names_each_member_that_is_out_of_reach)
     expect_problem(of_tenant, "reach", "nothing listens there", "Start `colloc node`");
 
     /* Something that is no node has its port. */
-    const char *address = live_string(
+    const char *address = text_at(
         live_named(colloc_json("charter", "--timeout", "200ms"), "members", "n2"), "address");
     const struct sockaddr_in port = {AF_INET,
                                      htons((uint16_t)strtol(strchr(address, ':') + 1, NULL, 10)),

@@ -22,7 +22,7 @@ static size_t tasks_on(const char *node)
 
 static bool is_in_state(const char *node, const char *state)
 {
-    return strcmp(live_string(node_named(node), "state"), state) == 0;
+    return strcmp(text_at(node_named(node), "state"), state) == 0;
 }
 
 /* No deal repays such a move. */
@@ -53,8 +53,8 @@ Test(drain, empties_a_node_with_no_agent_and_lasts_until_it_is_undone)
     cr_assert(json_is_true(json_object_get(drained, "empty")));
     cr_assert_eq(json_array_size(json_object_get(drained, "moves")), 3);
     const json_t *move = json_array_get(json_object_get(drained, "moves"), 1);
-    expect_in(live_string(move, "task"), "w-");
-    cr_assert_str_eq(live_string(move, "to"), "n2");
+    expect_in(text_at(move, "task"), "w-");
+    cr_assert_str_eq(text_at(move, "to"), "n2");
     cr_assert(tasks_on("n1") == 0 && tasks_on("n2") == 3);
 
     live_stop("n1", SIGKILL);
@@ -99,7 +99,7 @@ Test(drain, what_cannot_be_done_changes_nothing_and_says_why)
     submit_settled("large", "5");
     live_add("node", "n2", "1");
     colloc_ok("submit", AS("web"), "--name", "other", "--cpu", "4", "--apart", "db", "--pinned");
-    const double number = live_number(colloc_json("status"), "charter");
+    const double number = number_at(colloc_json("status"), "charter");
 
     expect_exit(colloc("drain", "n1"), 1,
                 "\"web/large\" has nowhere to go: no other node has room: \"n2\" is short of cpu "
@@ -118,7 +118,7 @@ Test(drain, what_cannot_be_done_changes_nothing_and_says_why)
     expect_exit(colloc("drain", "n1", AS("web")), 2, "drain a node");
     live_stop("n1", SIGKILL);
     expect_exit(colloc("drain", "n1", BRIEFLY), 1, "does not answer");
-    cr_assert_eq(live_number(colloc_json("status", BRIEFLY), "charter"), number);
+    cr_assert_eq(number_at(colloc_json("status", BRIEFLY), "charter"), number);
 }
 
 Test(drain, agents_leave_a_node_whose_own_config_drains_it)
@@ -142,15 +142,14 @@ Test(drain, a_deal_must_repay_its_migrations_within_the_horizon)
     colloc_ok("submit", AS("web"), "--name", "usual", "--cpu", "1");
     colloc_ok("submit", AS("web"), "--name", "free", "--cpu", "1", "--move-cost", "0");
     live_add("node", "n2", "1");
-    EVENTUALLY(live_number(colloc_json("status", AS("web")), "charter") == 6);
-    EVENTUALLY(strcmp(live_string(colloc_json("status"), "equilibrium"), "heuristic") == 0);
+    EVENTUALLY(number_at(colloc_json("status", AS("web")), "charter") == 6);
+    EVENTUALLY(strcmp(text_at(colloc_json("status"), "equilibrium"), "heuristic") == 0);
     cr_assert_eq(tasks_on("n1"), 2);
 
     colloc_ok("charter", "--horizon", "31");
     EVENTUALLY(tasks_on("n2") == 2);
     const json_t *charter = colloc_json("charter");
-    cr_assert(live_number(charter, "horizon") == 31 &&
-              live_number(charter, "migration_cost") == 30);
+    cr_assert(number_at(charter, "horizon") == 31 && number_at(charter, "migration_cost") == 30);
     expect_exit(colloc("charter", "--horizon", "0"), 2, "--horizon");
     expect_exit(colloc("submit", AS("web"), "--name", "x", "--cpu", "1", "--move-cost", "-1"), 2,
                 "--move-cost");

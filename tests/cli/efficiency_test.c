@@ -7,12 +7,6 @@
 
 TestSuite(efficiency, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
 
-static const json_t *document_of(struct finished finished)
-{
-    expect_exit(finished, 0, "");
-    return scratch_json(finished.out);
-}
-
 static double measured(const json_t *document, const char *name)
 {
     return json_number_value(

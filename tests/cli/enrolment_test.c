@@ -78,7 +78,7 @@ Test(enrolment, an_invitation_is_good_for_one_key)
     const char *first = reply_to(invitation, "first"), *second = reply_to(invitation, "second");
     const json_t *member =
         json_object_get(colloc_json("invite", "--accept", first, BRIEFLY), "member");
-    cr_assert_eq(live_number(member, "price"), 0.5);
+    cr_assert_eq(number_at(member, "price"), 0.5);
     expect_exit(colloc("invite", "--accept", first, BRIEFLY), 1, "accepted already");
     expect_exit(colloc("invite", "--node", "n1", BRIEFLY), 1, "is taken");
     colloc_ok("fence", "n1", BRIEFLY);
@@ -113,8 +113,8 @@ Test(enrolment, a_node_offers_what_the_machine_has_unless_told)
         colloc_json("join", invitation, "--dir", "n1", "--listen", live_address(), "--capacity",
                     "CPU = 2.5", "--labels", "ssd, zone=a");
     const json_t *capacity = json_object_get(joined, "capacity");
-    cr_assert_eq(live_number(capacity, "cpu"), 2.5);
-    cr_assert_float_eq(live_number(capacity, "memory"),
+    cr_assert_eq(number_at(capacity, "cpu"), 2.5);
+    cr_assert_float_eq(number_at(capacity, "memory"),
                        (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), 1 << 20);
     cr_assert(strstr(scratch_read("n1/node.ini"), "labels = zone=a\n"));
 
@@ -134,8 +134,8 @@ Test(enrolment, a_node_sets_some_aside_and_may_run_commands)
                                        "--reserve", "cpu=250m,memory=64Mi", "--driver", "exec");
     const json_t *capacity = json_object_get(joined, "capacity");
     const long mebibytes = sysconf(_SC_PHYS_PAGES) / ((1 << 20) / sysconf(_SC_PAGESIZE));
-    cr_assert_eq(live_number(capacity, "cpu"), 3.75);
-    cr_assert_eq(live_number(capacity, "memory"), (double)(mebibytes - 64) * (1 << 20));
+    cr_assert_eq(number_at(capacity, "cpu"), 3.75);
+    cr_assert_eq(number_at(capacity, "memory"), (double)(mebibytes - 64) * (1 << 20));
     cr_assert(strstr(scratch_read("n1/node.ini"), "driver = exec\n"));
 }
 

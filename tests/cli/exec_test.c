@@ -47,7 +47,7 @@ Test(exec, a_service_starts_again_after_longer_and_longer_waits)
         last_ms = strtoll(log, NULL, 10);
     }
     cr_assert_not(is_alive(child));
-    EVENTUALLY(live_number(task_named("flaky"), "restarts") >= 3);
+    EVENTUALLY(number_at(task_named("flaky"), "restarts") >= 3);
 }
 
 Test(exec, a_stop_gives_every_process_its_time_and_then_leaves_none)
@@ -81,7 +81,7 @@ Test(exec, workloads_outlive_their_daemon_which_adopts_them)
     live_start("alpha");
 
     EVENTUALLY(*task_end_text("sum", "cause") && strcmp(task_text("web", "state"), "running") == 0);
-    cr_assert_eq(live_number(json_object_get(task_named("sum"), "last_end"), "exit_code"), 5);
+    cr_assert_eq(number_at(json_object_get(task_named("sum"), "last_end"), "exit_code"), 5);
     cr_assert_str_eq(colloc_ok("logs", SHOP, "sum"), live_text("pid %d\n42\n", sum));
     cr_assert(is_alive(web) && logged_pid("web", "pid") == web);
     colloc_ok("cancel", SHOP, "web");
@@ -193,8 +193,8 @@ Test(exec, logs_are_safe_to_show_bounded_and_kept_for_a_while)
     expect_in(colloc_ok("logs", SHOP, "odd", "--raw"), "\033[31mred");
     const json_t *line =
         json_array_get(json_object_get(colloc_json("logs", SHOP, "odd"), "lines"), 1);
-    cr_assert(!strcmp(live_string(line, "stream"), "stdout") &&
-              !strcmp(live_string(line, "node"), "alpha"));
+    cr_assert(!strcmp(text_at(line, "stream"), "stdout") &&
+              !strcmp(text_at(line, "node"), "alpha"));
 
     colloc_ok(JOB("wide"), "--", "sh", "-c", "yes é | head -n 20000 | tr -d '\\n'; echo");
     cr_assert_eq(count_in(colloc_ok("logs", SHOP, "wide"), "é"), 20000);

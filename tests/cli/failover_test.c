@@ -11,12 +11,6 @@ TestSuite(failover_command, .timeout = 120, .init = scratch_enter, .fini = scrat
 
 static json_t *document;
 
-static void save_inventory(const char *nodes, const char *tasks)
-{
-    scratch_write("nodes.csv", nodes);
-    scratch_write("tasks.csv", tasks);
-}
-
 static void expect_json(const json_t *object, const char *key, const char *expected)
 {
     char *text = json_dumps(json_object_get(object, key), JSON_COMPACT | JSON_ENCODE_ANY);
@@ -36,8 +30,7 @@ static void expect_verdict(struct finished finished, const char *verdict)
 
 Test(failover_command, names_the_large_node_that_the_small_ones_cannot_replace)
 {
-    save_inventory("name,cpu\nsmall,16\nlarge,64\nother,16\n",
-                   "name,cpu,node,count\nvm,4,large,10\n");
+    lay_out("name,cpu\nsmall,16\nlarge,64\nother,16\n", "name,cpu,node,count\nvm,4,large,10\n");
     expect_verdict(failover("--failures", "1", "--json"), "unsafe");
     expect_json(document, "failed_nodes", "['large']");
     expect_json(json_object_get(document, "worst_failure"), "room_left", "{'cpu':-8}");
@@ -49,8 +42,8 @@ Test(failover_command, names_the_large_node_that_the_small_ones_cannot_replace)
 
 Test(failover_command, shows_bytes_with_a_suffix)
 {
-    save_inventory("name,cpu,memory,disk\nA,8,270067539968,1G\nB,8,270067539968,1G\n",
-                   "name,cpu,memory,disk,node\na,0.5,4Gi,600M,A\nb,1,4Gi,600M,B\n");
+    lay_out("name,cpu,memory,disk\nA,8,270067539968,1G\nB,8,270067539968,1G\n",
+            "name,cpu,memory,disk,node\na,0.5,4Gi,600M,A\nb,1,4Gi,600M,B\n");
     const struct finished table = failover("--failures", "1");
     expect_exit(table, 1, "not safe: the loss of node \"");
     expect_in(table.out, "cpu 6.5, memory 243.5Gi, disk short by 190.7Mi");
@@ -61,7 +54,7 @@ Test(failover_command, only_nodes_that_are_on_give_room)
     static const char *const closed[] = {"name,cpu,state\nA,10,on\nB,10,on\nC,10,off\n",
                                          "name,cpu,state\nA,10,on\nB,10,on\nC,10,cordoned\n",
                                          "name,cpu,state\nA,10,on\nB,10,on\nC,10,draining\n"};
-    save_inventory(THREE_NODES, "name,cpu,node\na,6,A\nb,6,B\n");
+    lay_out(THREE_NODES, "name,cpu,node\na,6,A\nb,6,B\n");
     expect_verdict(failover("--failures", "1", "--json"), "safe");
     expect_json(document, "failed_nodes", "[]");
     for (size_t i = 0; i < sizeof closed / sizeof *closed; i++) {
@@ -87,7 +80,7 @@ Test(failover_command, counts_what_a_vm_is_configured_for_and_not_what_it_uses)
 
 Test(failover_command, overcommit_stretches_the_sum_and_not_one_task)
 {
-    save_inventory("name,cpu\nA,8\nB,4\n", "name,cpu,node\na,4,A\nb,4,A\n");
+    lay_out("name,cpu\nA,8\nB,4\n", "name,cpu,node\na,4,A\nb,4,A\n");
     expect_verdict(failover("--overcommit", "cpu=4", "--json"), "safe");
     scratch_write("tasks.csv", "name,cpu,node\na,8,A\n");
     expect_verdict(failover("--overcommit", "cpu=4", "--json"), "unsafe");
@@ -95,19 +88,19 @@ Test(failover_command, overcommit_stretches_the_sum_and_not_one_task)
 
 Test(failover_command, reports_the_most_failures_that_are_proved)
 {
-    save_inventory("name,cpu,count\nn,10,5\n", "name,cpu,node\na,6,n-1\nb,6,n-2\n");
+    lay_out("name,cpu,count\nn,10,5\n", "name,cpu,node\na,6,n-1\nb,6,n-2\n");
     expect_verdict(failover("--json"), "safe");
     expect_json(document, "max_failures", "3");
     expect_json(json_object_get(document, "next"), "verdict", "'unsafe'");
     expect_json(json_object_get(document, "next"), "failures", "4");
-    save_inventory("name,cpu\nA,10\nB,10\n", "name,cpu,node\na,6,A\nb,6,B\n");
+    lay_out("name,cpu\nA,10\nB,10\n", "name,cpu,node\na,6,A\nb,6,B\n");
     expect_verdict(failover("--json"), "unsafe");
     expect_json(document, "max_failures", "0");
 }
 
 Test(failover_command, pinned_tasks_are_lost_and_groups_restart_together)
 {
-    save_inventory(THREE_NODES, "name,cpu,node,pinned\ndb,9,A,yes\nb,5,B,\nc,5,C,\nlate,9,,\n");
+    lay_out(THREE_NODES, "name,cpu,node,pinned\ndb,9,A,yes\nb,5,B,\nc,5,C,\nlate,9,,\n");
     expect_verdict(failover("--failures", "1", "--json"), "safe");
     expect_json(document, "pinned_tasks", "[{'task':'db','node':'A'}]");
     expect_json(document, "tasks_unplaced", "1");
@@ -118,7 +111,7 @@ Test(failover_command, pinned_tasks_are_lost_and_groups_restart_together)
 
 Test(failover_command, zones_fail_whole_and_a_node_with_none_fails_alone)
 {
-    save_inventory("name,cpu,zone\nA,10,east\nB,10,east\nC,10,\n", "name,cpu,node\na,6,A\nb,6,B\n");
+    lay_out("name,cpu,zone\nA,10,east\nB,10,east\nC,10,\n", "name,cpu,node\na,6,A\nb,6,B\n");
     expect_verdict(failover("--failures", "1", "--json"), "safe");
     const struct finished zoned = failover("--failures", "1", "--domain", "zone", "--json");
     expect_exit(zoned, 1, "a zone of its own");
@@ -131,17 +124,16 @@ Test(failover_command, zones_fail_whole_and_a_node_with_none_fails_alone)
 
 Test(failover_command, too_little_effort_is_unknown)
 {
-    save_inventory("name,cpu,count\nn,10,100\n", "name,cpu,node\na,6,n-1\n");
+    lay_out("name,cpu,count\nn,10,100\n", "name,cpu,node\na,6,n-1\n");
     expect_verdict(failover("--failures", "1", "--effort", "0.00001", "--json"), "unknown");
 }
 
 Test(failover_command, the_order_of_rows_changes_nothing)
 {
-    save_inventory(THREE_NODES,
-                   "name,cpu,node,apart\na,3,A,x\nb,3,A,y\nc,3,B,x\nd,3,B,y\ne,3,C,x\n");
+    lay_out(THREE_NODES, "name,cpu,node,apart\na,3,A,x\nb,3,A,y\nc,3,B,x\nd,3,B,y\ne,3,C,x\n");
     json_t *first = scratch_json(failover("--failures", "2", "--json").out);
-    save_inventory("name,cpu\nC,10\nB,10\nA,10\n",
-                   "name,cpu,node,apart\nd,3,B,y\ne,3,C,x\nc,3,B,x\nb,3,A,y\na,3,A,x\n");
+    lay_out("name,cpu\nC,10\nB,10\nA,10\n",
+            "name,cpu,node,apart\nd,3,B,y\ne,3,C,x\nc,3,B,x\nb,3,A,y\na,3,A,x\n");
     expect_verdict(failover("--failures", "2", "--json"), "unsafe");
     for (const char *const *key = (const char *const[]){"worst_failure", "proof", NULL}; *key;
          key++)

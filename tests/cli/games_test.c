@@ -24,9 +24,9 @@ static void expect_end(struct finished finished, int status, const char *reason)
 static void expect_turn(size_t position, const char *job, double before, double after)
 {
     const json_t *turn = json_array_get(field("cycle"), position);
-    cr_assert_str_eq(live_string(turn, "job"), job);
-    cr_assert_float_eq(live_number(turn, "cost_before"), before, 0.005);
-    cr_assert_float_eq(live_number(turn, "cost"), after, 0.005);
+    cr_assert_str_eq(text_at(turn, "job"), job);
+    cr_assert_float_eq(number_at(turn, "cost_before"), before, 0.005);
+    cr_assert_float_eq(number_at(turn, "cost"), after, 0.005);
 }
 
 Test(games, those_of_figure_2_cycle_at_the_costs_in_the_paper)
@@ -219,7 +219,7 @@ Test(games, links_are_shared_by_demand_and_a_broken_one_is_repaired)
     expect_in(scratch_read("out/moves.csv"), ",repair,y,c,b\n");
     cr_assert_eq(figure("total_cost"), 2.5);
     cr_assert_eq(figure("ratio"), 1);
-    cr_assert_float_eq(live_number(json_object_get(field("jobs"), "j"), "cost"),
+    cr_assert_float_eq(number_at(json_object_get(field("jobs"), "j"), "cost"),
                        1.0 / 3 + 1.0 / 2 + 0.5 * 3 / 4, 1e-6);
 
     scratch_write("job-links.csv", "from,to,demand\nx,y,5\n");
@@ -269,7 +269,7 @@ Test(games, each_generated_shape_has_its_links_and_embeds_in_itself)
                                 cases[i].shape, "--job-size", cases[i].size, "--job-count=1",
                                 "--out=.", "--json")
                              .out);
-        cr_assert_eq(live_number(made, "links"), cases[i].link_count);
+        cr_assert_eq(number_at(made, "links"), cases[i].link_count);
         expect_end(colloc("sim", HERE, LINKS), 0, "equilibrium");
         cr_assert_eq((double)json_array_size(field("links")), cases[i].link_count);
     }

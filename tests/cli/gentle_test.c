@@ -20,7 +20,7 @@ static void set_prices(const char *first, const char *second)
 /* So that the agent has seen the pool as it stands, and has found nothing to do. */
 static void await_equilibrium(void)
 {
-    EVENTUALLY(strcmp(live_string(colloc_json("status"), "equilibrium"), "heuristic") == 0);
+    EVENTUALLY(strcmp(text_at(colloc_json("status"), "equilibrium"), "heuristic") == 0);
 }
 
 Test(gentle, a_pause_a_least_stay_and_a_daily_cap_each_hold_a_task_where_it_is)
@@ -88,9 +88,9 @@ Test(gentle, a_new_pool_is_gentle_and_the_limits_are_checked)
 {
     colloc_ok("init", "real", "--dir", "real", "--resources", "cpu=8");
     const json_t *charter = colloc_json("charter", "--config", "real/admin.ini");
-    cr_assert_eq(live_number(charter, "min_stay"), 600);
-    cr_assert_eq(live_number(charter, "moves_per_day"), 6);
-    cr_assert_eq(live_number(charter, "replica_gap"), 5);
+    cr_assert_eq(number_at(charter, "min_stay"), 600);
+    cr_assert_eq(number_at(charter, "moves_per_day"), 6);
+    cr_assert_eq(number_at(charter, "replica_gap"), 5);
     expect_exit(colloc("charter", "--min-stay", "-1"), 2, "like 90s");
     expect_exit(colloc("charter", "--replica-gap", "1h"), 2, "up to 5min");
     expect_exit(colloc("charter", "--moves-per-day", "101"), 2, "100");
@@ -106,11 +106,11 @@ Test(gentle, swarm_and_sim_keep_limits_only_if_asked)
 {
     scratch_write("nodes.csv", "name,cpu,count\nn,8,2\n");
     scratch_write("tasks.csv", "name,cpu,count\nt,2,2\n");
-    cr_assert_eq(live_number(play("sim", "--engine=protocol", "0"), "migrations"), 1);
-    cr_assert_eq(live_number(play("sim", "--engine=protocol", "1h"), "migrations"), 0);
+    cr_assert_eq(number_at(play("sim", "--engine=protocol", "0"), "migrations"), 1);
+    cr_assert_eq(number_at(play("sim", "--engine=protocol", "1h"), "migrations"), 0);
     const json_t *held = play("swarm", "--tenants=1", "1h");
-    cr_assert_eq(live_number(held, "migrations"), 0);
-    cr_assert_str_eq(live_string(held, "equilibrium"), "heuristic");
+    cr_assert_eq(number_at(held, "migrations"), 0);
+    cr_assert_str_eq(text_at(held, "equilibrium"), "heuristic");
     expect_exit(colloc("sim", "--nodes", "nodes.csv", "--tasks", "tasks.csv", "--min-stay", "1h"),
                 2, "need --engine protocol");
 }

@@ -4,12 +4,6 @@
 
 #include "formats/sheet.h"
 
-const json_t *imported(struct finished finished)
-{
-    cr_assert_eq(finished.status, 0, "%s", finished.err);
-    return scratch_json(finished.out);
-}
-
 struct expectation {
     const char *name, *column, *text;
     bool is_met;

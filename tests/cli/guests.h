@@ -5,9 +5,6 @@
 
 #define run_import(...) colloc("import", __VA_ARGS__, "--json", "--out", "out")
 
-/* The document of an import, which must have succeeded. */
-const json_t *imported(struct finished finished);
-
 /* Of the row with that name; "" if its column is left out. */
 void expect_node(const char *name, const char *column, const char *text);
 void expect_task(const char *name, const char *column, const char *text);

@@ -64,7 +64,7 @@ Test(hook, runs_a_job_once_and_reports_its_code)
     cr_assert_eq(lines_of("vm.stops"), 0);
     set_state("vm", "exited 4\n");
     EVENTUALLY(*task_end_text("vm", "cause"));
-    cr_assert_eq(live_number(json_object_get(task_named("vm"), "last_end"), "exit_code"), 4);
+    cr_assert_eq(number_at(json_object_get(task_named("vm"), "last_end"), "exit_code"), 4);
     cr_assert_str_eq(scratch_read("vm.starts"), "image word|1.500|1024|fine||\n");
     cr_assert_not(scratch_exists("vm.state"));
     expect_in(live_stop("alpha", SIGTERM).err, "status hook printed \"perhaps\"");

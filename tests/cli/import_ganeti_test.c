@@ -20,14 +20,14 @@ Test(import_ganeti, counts_memory_as_htools_do)
                                    "retired|1024|0|1|ADMIN_offline|Y|leaky||ext|\n"
                                    "new|1024|0|1|running|Y|untouched||rbd|\n"
                                    "lost|1024|0|1|ERROR_nodedown|Y|silent||ext|\n\n");
-    expect_listed(imported(import()), "notes", "leaky", "no instance accounts for");
+    expect_listed(document_of(import()), "notes", "leaky", "no instance accounts for");
     expect_node("leaky", "memory", "5Gi");
     expect_node("untouched", "memory", "7Gi");
     expect_node("silent", "state", "off");
     expect_task("down", "memory", "1Gi");
     expect_task("down", "ref", "instance stopped");
     expect_task("retired", "memory", "0");
-    imported(import("--no-room-for-stopped"));
+    document_of(import("--no-room-for-stopped"));
     expect_task("down", "memory", "0");
     expect_task("lost", "memory", "1Gi");
 }
@@ -40,7 +40,7 @@ Test(import_ganeti, keeps_instances_in_their_group_and_the_master_on)
                                    "x|1024|0|1|running|Y|a||rbd|\n"
                                    "y|1024|0|1|running|Y|a||rbd|\n"
                                    "z|1024|0|1|running|Y|w||rbd|\n\n");
-    expect_listed(imported(import()), "notes", "west", "unallocable");
+    expect_listed(document_of(import()), "notes", "west", "unallocable");
     expect_task("z", "tenant", "west");
     planned_moves(0);
     cr_assert_str_eq(scratch_read("plan/placement.csv"), "task,node\nx,m\ny,m\nz,w\nkeep-on:m,m\n");
@@ -52,7 +52,7 @@ Test(import_ganeti, moves_drbd_only_to_its_secondary)
                                    "b|8192|0|8192|0|0|8|M|u1|1|\n"
                                    "c|8192|0|8192|0|0|8|N|u1|1|\n\n"
                                    "x|1024|0|1|running|Y|a|c|drbd|\n\n");
-    imported(import());
+    document_of(import());
     expect_task("x", "ref", "instance drbd");
     expect_task("keep-on:c", "pinned", "yes");
     cr_assert_str_eq(planned_moves(0), "1,1,drain,x,a,c\n");
@@ -69,7 +69,7 @@ Test(import_ganeti, pins_what_cannot_be_migrated)
                                    "twin|1024|0|1|running|Y|b||rbd|\n"
                                    "manual|1|0|1|running|N|b||ext|\n"
                                    "planned|1|0|1|ADMIN_down|Y|b||ext||1|-|Y\n\n");
-    const json_t *document = imported(import("--skip-stopped"));
+    const json_t *document = document_of(import("--skip-stopped"));
     expect_listed(document, "pinned", "local", "local disks");
     expect_listed(document, "pinned", "mixed", "disk template");
     expect_listed(document, "pinned", "split", "another node group");
@@ -90,7 +90,7 @@ Test(import_ganeti, obeys_cluster_tags_and_reports_policies)
                                    "htools:nlocation:rack\nhtools:desiredlocation:rack\n"
                                    "htools:bandwidth:net\n\n"
                                    "|1,1,1,1,1,1|1,1,1,1,1,1;512,8,9,9,9,9|rbd|2.5|32.0\n");
-    const json_t *document = imported(import("--tenant-from", "tag:owner:"));
+    const json_t *document = document_of(import("--tenant-from", "tag:owner:"));
     expect_task("x", "apart", "service:dns");
     expect_task("y", "apart", "");
     expect_task("x", "tenant", "ann");

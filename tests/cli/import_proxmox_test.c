@@ -34,7 +34,7 @@ Test(import_proxmox, demands_what_is_configured_and_not_what_is_used)
     lay_out(VM(100, "db", "a", ",'maxmem':'8589934592','mem':1073741824,'cpu':0.01,'pool':'shop'"),
             GUEST("lxc", 101, "dns", "a", ",'maxcpu':0.1"), VM(102, "base", "a", ",'template':1"),
             NODE("a", ""));
-    const json_t *document = imported(import());
+    const json_t *document = document_of(import());
     cr_assert_str_eq(scratch_read("out/tasks.csv"), "name,cpu,memory,tenant,node,ref\n"
                                                     "db,2,8Gi,shop,a,qemu/100\n"
                                                     "dns,0.1,4Gi,unassigned,a,lxc/101\n");
@@ -47,13 +47,13 @@ Test(import_proxmox, demands_what_is_configured_and_not_what_is_used)
 Test(import_proxmox, keeps_room_for_stopped_guests_unless_told)
 {
     lay_out(NODE("a", ""), VM(100, "idle", "a", ",'status':'stopped'"));
-    expect_listed(imported(import()), "notes", "idle", "keeps room");
+    expect_listed(document_of(import()), "notes", "idle", "keeps room");
     expect_task("idle", "memory", "4Gi");
     expect_task("idle", "ref", "qemu/100 stopped");
-    imported(import("--no-room-for-stopped"));
+    document_of(import("--no-room-for-stopped"));
     expect_task("idle", "memory", "0");
     expect_task("idle", "node", "a");
-    expect_listed(imported(import("--skip-stopped")), "skipped", "idle", "stopped");
+    expect_listed(document_of(import("--skip-stopped")), "skipped", "idle", "stopped");
     cr_assert(!strstr(scratch_read("out/tasks.csv"), "idle"));
 }
 
@@ -66,7 +66,7 @@ Test(import_proxmox, pins_what_cannot_be_migrated)
             VM(4, "managed", "a", ",'hastate':'started'"),
             VM(5, "lost", "c", ",'status':'unknown'"), VM(7, "wide", "a", ",'maxcpu':12"),
             "{'type':'qemu','vmid':6,'node':'a','status':'running'},");
-    const json_t *document = imported(import());
+    const json_t *document = document_of(import());
     expect_listed(document, "pinned", "locked", "locked (backup)");
     expect_listed(document, "pinned", "odd", "io-error");
     expect_listed(document, "pinned", "broken", "HA state");
@@ -90,7 +90,7 @@ Test(import_proxmox, moves_a_guest_only_to_its_storage)
             STORAGE("nvme", "b", ",'status':'unknown'"), STORAGE("iso", "a", ",'content':'iso'"),
             VM(1, "x", "a", ""), VM(2, "y", "b", ",'lock':'backup'"),
             VM(3, "z", "c", ",'lock':'backup'"));
-    imported(import());
+    document_of(import());
     expect_task("x", "needs", "storage=nvme storage=ceph");
     expect_task("x", "ref", "qemu/1 local-disks");
     expect_task("z", "ref", "qemu/3");
@@ -104,7 +104,7 @@ Test(import_proxmox, takes_rules_and_tenants_from_tags)
             VM(2, "y", "a", ",'pool':'p','tags':'colloc-together-erp'"),
             VM(3, "z", "a", ",'tags':'colloc-pined'"), VM(4, "z", "a", ",'tags':'Colloc_Pinned'"),
             VM(5, "w", "a", ",'tags':'collocated;COLLOC-apart-DB'"));
-    const json_t *document = imported(import("--tenant-from", "tag:team-"));
+    const json_t *document = document_of(import("--tenant-from", "tag:team-"));
     expect_task("x", "apart", "colloc-apart-db plb_anti_affinity_1");
     expect_task("x", "tenant", "red");
     expect_task("y", "together", "colloc-together-erp");
@@ -122,7 +122,7 @@ Test(import_proxmox, groups_that_share_a_guest_stay_together_as_one)
             VM(3, "y", "a", ",'tags':'plb_affinity_c plb_affinity_d'"),
             VM(4, "z", "a", ",'tags':'plb_affinity_c plb_affinity_b'"),
             VM(5, "other", "b", ",'tags':'plb_affinity_e','lock':'backup'"));
-    expect_listed(imported(import()), "notes", "z", "become one");
+    expect_listed(document_of(import()), "notes", "z", "become one");
     for (const char *name = "wxyz"; *name; name++)
         expect_task((char[]){*name, '\0'}, "together", "plb_affinity_a");
     expect_task("other", "together", "plb_affinity_e");
@@ -133,7 +133,7 @@ Test(import_proxmox, warns_of_skipped_guests_on_a_node_that_is_released)
     lay_out(NODE("a", ""), NODE("b", ""), NODE("c", ""), NODE("d", ""),
             VM(1, "x", "a", ",'lock':'backup'"), VM(2, "kept", "a", ",'template':1"),
             VM(3, "base", "b", ",'template':1"), VM(4, "idle", "c", ",'status':'stopped'"));
-    imported(import("--skip-stopped"));
+    document_of(import("--skip-stopped"));
     planned_moves(0);
     expect_exit(colloc("export", "plan", "--out", "go.sh"), 0, "node \"b\" holds templates");
     expect_in(tool("sh", "go.sh").out,
@@ -148,7 +148,7 @@ Test(import_proxmox, lists_a_price_that_may_be_misspelt)
 {
     lay_out(NODE("pve1", ""), NODE("pve2", ""));
     scratch_write("prices.csv", "name,price\npve1,3\npve-2,5\n*,1\n");
-    expect_listed(imported(import("--prices", "prices.csv")), "notes", "pve-2", "misspelt");
+    expect_listed(document_of(import("--prices", "prices.csv")), "notes", "pve-2", "misspelt");
     scratch_write("prices.csv", "name,price\npve1,3\npve2,5\nretired,2\n*,1\n");
     cr_assert_null(strstr(import("--prices", "prices.csv").out, "misspelt"));
 }

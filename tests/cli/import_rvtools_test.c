@@ -13,7 +13,7 @@
 
 TestSuite(import_rvtools, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
 
-static void lay_out(const char *hosts, const char *vms)
+static void write_tabs(const char *hosts, const char *vms)
 {
     scratch_write("hosts.csv", hosts);
     scratch_write("vms.csv", vms);
@@ -21,10 +21,10 @@ static void lay_out(const char *hosts, const char *vms)
 
 Test(import_rvtools, keeps_vms_within_their_cluster_and_datacenter)
 {
-    lay_out(TWO_HOSTS "c,DC 2,Prod,8,16384\nd,DC,,8,16384\n",
-            VMS ",Template\nx" ON "a\ny" ON "a\nz" ON "b\nfar" ON "c\nalone" ON "d\nbase" ON
-                "b,True\n");
-    const json_t *document = imported(import());
+    write_tabs(TWO_HOSTS "c,DC 2,Prod,8,16384\nd,DC,,8,16384\n",
+               VMS ",Template\nx" ON "a\ny" ON "a\nz" ON "b\nfar" ON "c\nalone" ON "d\nbase" ON
+                   "b,True\n");
+    const json_t *document = document_of(import());
     expect_task("far", "needs", "cluster=DC%202/Prod");
     expect_listed(document, "pinned", "alone", "in no cluster");
     expect_listed(document, "skipped", "base", "template");
@@ -34,10 +34,10 @@ Test(import_rvtools, keeps_vms_within_their_cluster_and_datacenter)
 
 Test(import_rvtools, reads_grouped_numbers_and_internal_headings)
 {
-    lay_out("vHostName;vHostCluster;vHostNumCpuCores;vHostMemorySize\r\na;Prod;8;262.144\r\n",
-            "vInfoVMName,vInfoPowerstate,vInfoCPUs,vInfoMemory,vInfoHost,Annotation\n"
-            "x,poweredOn,2,\"16,384\",a,\"two\nlines\"\ny,poweredOff,2,\"4,000\",a,\n");
-    imported(import());
+    write_tabs("vHostName;vHostCluster;vHostNumCpuCores;vHostMemorySize\r\na;Prod;8;262.144\r\n",
+               "vInfoVMName,vInfoPowerstate,vInfoCPUs,vInfoMemory,vInfoHost,Annotation\n"
+               "x,poweredOn,2,\"16,384\",a,\"two\nlines\"\ny,poweredOff,2,\"4,000\",a,\n");
+    document_of(import());
     expect_node("a", "memory", "256Gi");
     expect_task("x", "memory", "16Gi");
     expect_task("y", "memory", "4000Mi");
@@ -46,12 +46,12 @@ Test(import_rvtools, reads_grouped_numbers_and_internal_headings)
 
 Test(import_rvtools, carries_the_states_of_hosts)
 {
-    lay_out(HOSTS
-            ",in Maintenance Mode,in Quarantine Mode,VMotion support,Current EVC,Max EVC,# VMs\n"
-            "a,DC,P,8,16384,True,False,True,,zen2\nb,DC,P,8,16384,False,True,True,zen2,zen4\n"
-            "c,DC,P,8,16384,False,False,False\nd,DC,P,8,16384,False,False,True,,,3\n",
-            VMS "\nx" ON "b\ncold,poweredOff,2,4096,b\ny" ON "c\nz" ON "d\n");
-    const json_t *document = imported(import());
+    write_tabs(HOSTS
+               ",in Maintenance Mode,in Quarantine Mode,VMotion support,Current EVC,Max EVC,# VMs\n"
+               "a,DC,P,8,16384,True,False,True,,zen2\nb,DC,P,8,16384,False,True,True,zen2,zen4\n"
+               "c,DC,P,8,16384,False,False,False\nd,DC,P,8,16384,False,False,True,,,3\n",
+               VMS "\nx" ON "b\ncold,poweredOff,2,4096,b\ny" ON "c\nz" ON "d\n");
+    const json_t *document = document_of(import());
     expect_node("a", "state", "draining");
     expect_node("b", "state", "cordoned");
     expect_task("x", "needs", "cluster=DC/P evc=zen2");
@@ -63,13 +63,13 @@ Test(import_rvtools, carries_the_states_of_hosts)
 
 Test(import_rvtools, obeys_rules_or_pins)
 {
-    lay_out(TWO_HOSTS,
-            VMS ",Cluster rule(s),Cluster rule name(s),Connection state,FT State,Fixed Passthru "
-                "HotPlug,Cluster\n"
-                "x" ON "a,\"Anti Affinity, Affinity\",\"dns, erp\",connected,notConfigured,False\n"
-                "vague" ON "a,,licensed\norphan" ON "a,,,orphaned\nmirrored" ON "a,,,,running\n"
-                "gpu" ON "b,,,,,True\nmoved" ON "b,,,,,,Test\n");
-    const json_t *document = imported(import());
+    write_tabs(TWO_HOSTS, VMS
+               ",Cluster rule(s),Cluster rule name(s),Connection state,FT State,Fixed Passthru "
+               "HotPlug,Cluster\n"
+               "x" ON "a,\"Anti Affinity, Affinity\",\"dns, erp\",connected,notConfigured,False\n"
+               "vague" ON "a,,licensed\norphan" ON "a,,,orphaned\nmirrored" ON "a,,,,running\n"
+               "gpu" ON "b,,,,,True\nmoved" ON "b,,,,,,Test\n");
+    const json_t *document = document_of(import());
     expect_task("x", "apart", "DC/Prod/dns");
     expect_task("x", "together", "DC/Prod/erp");
     expect_task("x", "pinned", "");
@@ -82,17 +82,17 @@ Test(import_rvtools, obeys_rules_or_pins)
 
 Test(import_rvtools, pins_all_who_share_a_rule_that_one_vm_hides)
 {
-    lay_out(TWO_HOSTS, VMS ",Cluster rule(s),Cluster rule name(s)\n"
-                           "x" ON "a,\"Affinity, Anti Affinity\",\"erp, old, dns\"\n"
-                           "y" ON "b,Anti Affinity,dns\nz" ON "b,Anti Affinity,web\n");
-    expect_listed(imported(import()), "pinned", "y", "not understood");
+    write_tabs(TWO_HOSTS, VMS ",Cluster rule(s),Cluster rule name(s)\n"
+                              "x" ON "a,\"Affinity, Anti Affinity\",\"erp, old, dns\"\n"
+                              "y" ON "b,Anti Affinity,dns\nz" ON "b,Anti Affinity,web\n");
+    expect_listed(document_of(import()), "pinned", "y", "not understood");
     expect_task("z", "pinned", "");
 }
 
 Test(import_rvtools, skips_and_lists_rows_of_totals)
 {
-    lay_out(TWO_HOSTS "Grand Total,,,16,32768\n", VMS "\nTotal" ON "a\nSumme,,2,4096,\n");
-    const json_t *document = imported(import());
+    write_tabs(TWO_HOSTS "Grand Total,,,16,32768\n", VMS "\nTotal" ON "a\nSumme,,2,4096,\n");
+    const json_t *document = document_of(import());
     expect_listed(document, "skipped", "hosts.csv:4 Grand Total", "totals");
     expect_listed(document, "skipped", "vms.csv:3 Summe", "totals");
     cr_assert_eq(json_integer_value(json_object_get(document, "nodes")), 2);
@@ -101,16 +101,16 @@ Test(import_rvtools, skips_and_lists_rows_of_totals)
 
 Test(import_rvtools, notes_a_file_that_may_be_cut_in_its_last_cell)
 {
-    lay_out(TWO_HOSTS, VMS "\nx" ON "a");
-    expect_listed(imported(import()), "notes", "vms.csv", "cut off");
-    lay_out(TWO_HOSTS, VMS "\nx" ON "a\n");
+    write_tabs(TWO_HOSTS, VMS "\nx" ON "a");
+    expect_listed(document_of(import()), "notes", "vms.csv", "cut off");
+    write_tabs(TWO_HOSTS, VMS "\nx" ON "a\n");
     cr_assert_null(strstr(import().out, "cut off"));
 }
 
 Test(import_rvtools, moves_a_vm_with_an_unprintable_name_only_by_its_id)
 {
-    lay_out(TWO_HOSTS, VMS ",VM ID\nx\ay" ON "a,\nx\az" ON "b,vm-8\n");
-    expect_listed(imported(import()), "pinned", "x%07y", "cannot be printed");
+    write_tabs(TWO_HOSTS, VMS ",VM ID\nx\ay" ON "a,\nx\az" ON "b,vm-8\n");
+    expect_listed(document_of(import()), "pinned", "x%07y", "cannot be printed");
     planned_moves(0);
     expect_in(colloc("export", "plan").out, "-host 'a' 'VirtualMachine:vm-8'");
 }
@@ -123,12 +123,12 @@ Test(import_rvtools, follows_datastores_in_a_folder_of_tabs)
                   VMS ",Path\nw" ON "a,[san] w/w.vmx\nx" ON "a,[ssd] x/x.vmx\n"
                       "y" ON "b,[pair] y/y.vmx\nz" ON "c,[datastore1 (2)] z/z.vmx\n");
     scratch_write("tabs/RVTools_tabvCPU.csv", "VM,CPUs\nx,2\n");
-    expect_listed(imported(run_import("rvtools", "tabs")), "pinned", "z", "sounds local");
+    expect_listed(document_of(run_import("rvtools", "tabs")), "pinned", "z", "sounds local");
     expect_task("x", "pinned", "");
 
     scratch_write("tabs/RVTools_tabvDatastore.csv",
                   "Name,Hosts\nsan,\"a, b, c\"\nssd,a\npair,\"a,b\"\n");
-    const json_t *document = imported(run_import("rvtools", "tabs"));
+    const json_t *document = document_of(run_import("rvtools", "tabs"));
     expect_task("w", "needs", "cluster=DC/Prod");
     expect_listed(document, "pinned", "x", "only its host mounts");
     expect_task("y", "needs", "cluster=DC/Prod datastore=pair");
@@ -139,8 +139,9 @@ Test(import_rvtools, follows_datastores_in_a_folder_of_tabs)
 
 Test(import_rvtools, loses_no_vm_to_a_host_that_it_cannot_find)
 {
-    lay_out(TWO_HOSTS, VMS "\nx" ON "A.corp.example\ny" ON "ghost\nz" ON "ghost\nhomeless" ON "\n");
-    const json_t *document = imported(import());
+    write_tabs(TWO_HOSTS,
+               VMS "\nx" ON "A.corp.example\ny" ON "ghost\nz" ON "ghost\nhomeless" ON "\n");
+    const json_t *document = document_of(import());
     expect_task("x", "node", "a");
     expect_listed(document, "notes", "A.corp.example = a", "one host");
     expect_listed(document, "notes", "ghost", "matches none");
@@ -152,30 +153,30 @@ Test(import_rvtools, loses_no_vm_to_a_host_that_it_cannot_find)
 
 Test(import_rvtools, tells_namesakes_and_vcenters_apart)
 {
-    lay_out(TWO_HOSTS,
-            VMS ",VM ID\nweb 1" ON "a,vm-7\nweb 1" ON "a,vm-8\ndb" ON "b,\ndb" ON "b,\n");
-    expect_listed(imported(import()), "pinned", "db (2)", "shares its name");
+    write_tabs(TWO_HOSTS,
+               VMS ",VM ID\nweb 1" ON "a,vm-7\nweb 1" ON "a,vm-8\ndb" ON "b,\ndb" ON "b,\n");
+    expect_listed(document_of(import()), "pinned", "db (2)", "shares its name");
     expect_task("web 1 (vm-8)", "ref", "vm/vm-8 name=web%201");
     expect_task("web 1 (vm-8)", "pinned", "");
 
-    lay_out(HOSTS ",VI SDK Server\na,DC,P,8,16384,vc1\nb,DC,P,8,16384,vc2\n",
-            VMS ",VM ID,VM UUID\nx" ON "a,vm-7,5001\ny" ON "b,vm-7,5002\n");
-    imported(import());
+    write_tabs(HOSTS ",VI SDK Server\na,DC,P,8,16384,vc1\nb,DC,P,8,16384,vc2\n",
+               VMS ",VM ID,VM UUID\nx" ON "a,vm-7,5001\ny" ON "b,vm-7,5002\n");
+    document_of(import());
     expect_task("y", "needs", "cluster=vc2/DC/P");
     expect_task("y", "ref", "vm/5002");
 }
 
 Test(import_rvtools, takes_tenants_from_any_column)
 {
-    lay_out(TWO_HOSTS, VMS ",Resource pool,Folder,Cost Center\n"
-                           "x" ON "a,/DC/Prod/Resources/Gold,/DC/vm/Shop,R/D\ny" ON
-                           "a,/DC/Prod/Resources,/DC/vm,\n");
-    imported(import());
+    write_tabs(TWO_HOSTS, VMS ",Resource pool,Folder,Cost Center\n"
+                              "x" ON "a,/DC/Prod/Resources/Gold,/DC/vm/Shop,R/D\ny" ON
+                              "a,/DC/Prod/Resources,/DC/vm,\n");
+    document_of(import());
     expect_task("x", "tenant", "Gold");
     expect_task("y", "tenant", "unassigned");
-    imported(import("--tenant-from", "folder"));
+    document_of(import("--tenant-from", "folder"));
     expect_task("x", "tenant", "Shop");
-    imported(import("--tenant-from", "tag:cost center"));
+    document_of(import("--tenant-from", "tag:cost center"));
     expect_task("x", "tenant", "R/D");
     expect_exit(import("--tenant-from", "column:Owner"), 2,
                 "vms.csv:1: has no column headed \"Owner\"");
@@ -194,7 +195,7 @@ Test(import_rvtools, names_the_place_of_a_fault)
         {VMS "\n", VMS "\n", "the tab vHost is missing"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        lay_out(cases[i][0], cases[i][1]);
+        write_tabs(cases[i][0], cases[i][1]);
         expect_refused(import(), cases[i][2]);
     }
 }

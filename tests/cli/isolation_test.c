@@ -57,7 +57,7 @@ Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_
     cr_assert_str_eq(task_end_text("parent", "cause"), "out_of_memory");
 
     cr_assert(is_alive(calm));
-    cr_assert_eq(live_number(task_named("calm"), "restarts"), 0);
+    cr_assert_eq(number_at(task_named("calm"), "restarts"), 0);
 }
 
 Test(isolation, a_task_reaches_nothing_of_the_node_or_of_another_tenant)

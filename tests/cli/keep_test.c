@@ -83,20 +83,20 @@ static bool holds(const char *names)
             copies += live_named(json_array_get(nodes, i), "tasks", live_text("%c", *name)) != NULL;
         found += copies == 1;
     }
-    return found == strlen(names) && live_number(status, "tasks") == (double)found &&
-           live_number(status, "nodes_silent") == 0;
+    return found == strlen(names) && number_at(status, "tasks") == (double)found &&
+           number_at(status, "nodes_silent") == 0;
 }
 
 static const char *address_of(const char *node)
 {
-    return live_string(live_named(colloc_json("status", ADMIN), "nodes", node), "address");
+    return text_at(live_named(colloc_json("status", ADMIN), "nodes", node), "address");
 }
 
 Test(keep, plays_stays_up_and_comes_back_with_what_was_submitted_and_cancelled)
 {
     start(INPUTS, "--out", "out", "--json", "--driver", "none");
     const json_t *result = scratch_json(scratch_read("out/result.json"));
-    cr_assert(live_number(result, "cost") == 1 && live_number(result, "tasks") == 3);
+    cr_assert(number_at(result, "cost") == 1 && number_at(result, "tasks") == 3);
     struct stat folder;
     cr_assert(stat("pool", &folder) == 0 && (folder.st_mode & 077) == 0);
     colloc_ok("submit", WEB, "--name", "d", "--cpu", "9");
@@ -113,13 +113,13 @@ Test(keep, plays_stays_up_and_comes_back_with_what_was_submitted_and_cancelled)
     start("--json");
     EVENTUALLY(holds("cde"));
     const json_t *tenants = json_object_get(scratch_json(stop().out), "tenants");
-    cr_assert_str_eq(live_string(tenants, "db"), "pool/tenants/db.ini");
+    cr_assert_str_eq(text_at(tenants, "db"), "pool/tenants/db.ini");
 }
 
 Test(keep, has_the_limits_of_any_pool_and_bounds_its_logs)
 {
     start(INPUTS);
-    cr_assert_eq(live_number(colloc_json("charter", ADMIN), "requests_per_second"), 100);
+    cr_assert_eq(number_at(colloc_json("charter", ADMIN), "requests_per_second"), 100);
     cr_assert(strstr(scratch_read("pool/members/node-1.ini"), "journal_limit = 10000"));
     cr_assert(strstr(scratch_read("pool/members/agent-5.ini"), "lost_after = 60."));
 
@@ -228,8 +228,7 @@ Test(keep, any_tenants_name_gives_a_file_inside_the_folder)
                                     {longest, live_text("%0220d%%-8", 0)}};
     for (size_t i = 0; i < 4; i++) {
         const char *path = live_text("pool/tenants/%s.ini", files[i][1]);
-        cr_assert_str_eq(live_string(colloc_json("status", "--config", path), "tenant"),
-                         files[i][0]);
+        cr_assert_str_eq(text_at(colloc_json("status", "--config", path), "tenant"), files[i][0]);
     }
     expect_exit(stop(), 0, "tenant \"a/b\" has pool/tenants/a%2Fb.ini");
 }

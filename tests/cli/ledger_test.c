@@ -14,26 +14,26 @@ static const char *at(time_t time)
 
 static double part(const json_t *bill, const char *map, const char *tenant)
 {
-    return live_number(json_object_get(bill, map), tenant);
+    return number_at(json_object_get(bill, map), tenant);
 }
 
 static void expect_two_seconds(const json_t *bill)
 {
     cr_assert_eq(part(bill, "tenants", "web"), 1.5);
     cr_assert_eq(part(bill, "tenants", "lab"), 0.5);
-    cr_assert_eq(live_number(bill, "total"), 2);
+    cr_assert_eq(number_at(bill, "total"), 2);
 }
 
 static const char *ledger_of(const json_t *bill, const char *node)
 {
-    return live_string(live_named(bill, "nodes", node), "ledger");
+    return text_at(live_named(bill, "nodes", node), "ledger");
 }
 
 static void expect_own_lines_only(const char *from, const char *to)
 {
     const char *own = colloc_ok("bill", "--config", live_config("lab"), "--from", from, "--to", to,
                                 "--by", "task", "--json");
-    cr_assert_eq(live_number(scratch_json(own), "total"), 0.5);
+    cr_assert_eq(number_at(scratch_json(own), "total"), 0.5);
     cr_assert(strstr(own, "notebook") && !strstr(own, "api") && !strstr(own, "web"), "%s", own);
 }
 

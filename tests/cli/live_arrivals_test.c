@@ -13,7 +13,7 @@ TestSuite(live_arrivals, .timeout = 120, .init = live_enter, .fini = live_leave)
 
 static const char *of_task(const char *tenant, const char *name, const char *key)
 {
-    return live_string(live_named(colloc_json("status", AS(tenant)), "tasks", name), key);
+    return text_at(live_named(colloc_json("status", AS(tenant)), "tasks", name), key);
 }
 
 Test(live_arrivals,
@@ -47,7 +47,7 @@ Test(live_arrivals,
 Test(live_arrivals, init_writes_the_usual_policy_and_charter_changes_it)
 {
     live_add("node", "n1", "1");
-    cr_assert_str_eq(live_string(colloc_json("charter"), "arrivals"), USUAL_POLICY);
+    cr_assert_str_eq(text_at(colloc_json("charter"), "arrivals"), USUAL_POLICY);
     colloc_ok("charter", "--p", "0.75");
     colloc_ok("charter", "--arrivals", "gss-m");
     expect_in(colloc_ok("charter", AS("n1")), "placed by gss-m, with p = 0.75.");
@@ -55,7 +55,7 @@ Test(live_arrivals, init_writes_the_usual_policy_and_charter_changes_it)
     expect_exit(colloc("charter", "--p", "1"), 2, "below 1");
     colloc_ok("init", "other", "--dir", "other", "--resources", "cpu=8", "--arrivals", "gss", "--p",
               "0.7");
-    cr_assert_eq(live_number(colloc_json("charter", "--config", "other/admin.ini"), "p"), 0.7);
+    cr_assert_eq(number_at(colloc_json("charter", "--config", "other/admin.ini"), "p"), 0.7);
 }
 
 #define INVENTORY "--nodes", "nodes.csv", "--tasks", "tasks.csv"
@@ -66,12 +66,11 @@ Test(live_arrivals, swarm_and_sim_start_from_the_nodes_own_placements)
     scratch_write("tasks.csv", "name,count,cpu,tenant,pinned\nt,6,5,web,yes\n");
     const json_t *simulated =
         colloc_json("sim", INVENTORY, "--engine", "protocol", "--arrivals", "best-fit");
-    cr_assert_eq(live_number(simulated, "cost"), 3);
-    cr_assert_eq(live_number(colloc_json("sim", INVENTORY, "--engine", "protocol"), "cost"), 6);
+    cr_assert_eq(number_at(simulated, "cost"), 3);
+    cr_assert_eq(number_at(colloc_json("sim", INVENTORY, "--engine", "protocol"), "cost"), 6);
     colloc_ok("sim", INVENTORY, "--engine", "protocol", "--arrivals", "gss", "--events", "events");
     expect_in(scratch_read("events"), "AskAdvice");
-    cr_assert_eq(live_number(colloc_json("swarm", INVENTORY, "--arrivals", "first-fit"), "cost"),
-                 3);
+    cr_assert_eq(number_at(colloc_json("swarm", INVENTORY, "--arrivals", "first-fit"), "cost"), 3);
 }
 
 Test(live_arrivals, the_protocol_engine_replays_a_trace_to_within_its_delays)
@@ -85,9 +84,9 @@ Test(live_arrivals, the_protocol_engine_replays_a_trace_to_within_its_delays)
     const json_t *result = colloc_json("arrivals", "--nodes", "nodes.csv", "--trace", "trace.csv",
                                        "--engine", "protocol", "--arrivals", "best-fit");
     const json_t *row = json_array_get(json_object_get(result, "policies"), 0);
-    cr_assert_float_eq(live_number(row, "mean_cost"), 3.2, 0.01);
-    cr_assert_eq(live_number(row, "refusals"), 1);
-    cr_assert_float_eq(live_number(row, "longest_wait"), 10, 0.3);
+    cr_assert_float_eq(number_at(row, "mean_cost"), 3.2, 0.01);
+    cr_assert_eq(number_at(row, "refusals"), 1);
+    cr_assert_float_eq(number_at(row, "longest_wait"), 10, 0.3);
     expect_exit(
         colloc("arrivals", "--nodes", "nodes.csv", "--trace", "trace.csv", "--faults", "harsh"), 2,
         "--faults needs --engine protocol");
@@ -106,8 +105,8 @@ Test(live_arrivals, the_promises_hold_under_harsh_faults_while_tasks_come_and_go
                         "110", "--warm-up", "10", "--spans", "1", "--engine", "protocol",
                         "--faults", "harsh", "--tenants", "3", "--arrivals", "gss-m,best-fit",
                         "--rules", "deals", "--seed", live_text("%" PRIu64, seed));
-        cr_assert_gt(live_number(result, "arrivals"), 40);
-        moves += live_number(json_array_get(json_object_get(result, "policies"), 0), "moves");
+        cr_assert_gt(number_at(result, "arrivals"), 40);
+        moves += number_at(json_array_get(json_object_get(result, "policies"), 0), "moves");
     }
     cr_assert(moves > 0 || seeds.end - seeds.first == 1);
 }

@@ -60,8 +60,8 @@ static json_t *first_of(const json_t *document, const char *list)
 
 static bool agrees_with_bill(const char *address)
 {
-    const double billed = live_number(first_of(dashboard_at(address), "tenants"), "billed");
-    return billed > 0 && billed == live_number(colloc_json("bill", "--decimals", "6"), "total");
+    const double billed = number_at(first_of(dashboard_at(address), "tenants"), "billed");
+    return billed > 0 && billed == number_at(colloc_json("bill", "--decimals", "6"), "total");
 }
 
 Test(monitoring, every_daemon_says_what_it_holds)
@@ -82,12 +82,11 @@ Test(monitoring, every_daemon_says_what_it_holds)
     cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_cost"), 3);
     cr_expect_str_eq(http_get(pool.agent, "/healthz").body, "ok\n");
 
-    EVENTUALLY(
-        strcmp(live_string(first_of(dashboard_at(pool.coordinator), "waiting_tasks"), "reason"),
-               "no room") == 0);
+    EVENTUALLY(strcmp(text_at(first_of(dashboard_at(pool.coordinator), "waiting_tasks"), "reason"),
+                      "no room") == 0);
     const json_t *document = dashboard_at(pool.coordinator);
-    cr_expect_str_eq(live_string(first_of(document, "waiting_tasks"), "task"), "<big>");
-    cr_expect_eq(live_number(live_named(document, "tenants", "web"), "cost"), 3);
+    cr_expect_str_eq(text_at(first_of(document, "waiting_tasks"), "task"), "<big>");
+    cr_expect_eq(number_at(live_named(document, "tenants", "web"), "cost"), 3);
     cr_expect(json_equal(json_object_get(live_named(document, "nodes", "n1"), "uses"),
                          scratch_json("[[0, 6, 0]]")));
 
@@ -99,7 +98,7 @@ Test(monitoring, every_daemon_says_what_it_holds)
     /* The level of a pool with one node, and then with a spare. */
     colloc_ok("charter", "--failures", "1", "--wait");
     EVENTUALLY(
-        strcmp(live_string(json_object_get(dashboard_at(pool.coordinator), "failover"), "verdict"),
+        strcmp(text_at(json_object_get(dashboard_at(pool.coordinator), "failover"), "verdict"),
                "unsafe") == 0);
     cr_expect_eq(http_metric(pool.coordinator, "colloc_pool_failures_held"), 0);
     live_add("node", "n2", "5");
@@ -275,7 +274,7 @@ Test(monitoring, foreign_slow_and_oversized_requests_are_refused_and_the_game_go
     EVENTUALLY(drip(at_coordinator) <= HTTP_MAX_CONNECTIONS);
 
     colloc_ok("submit", "--config", "web/agent.ini", "--name", "more", "--cpu", "1");
-    EVENTUALLY(strcmp(live_string(first_of(dashboard_at(pool.coordinator), "latest_moves"), "task"),
+    EVENTUALLY(strcmp(text_at(first_of(dashboard_at(pool.coordinator), "latest_moves"), "task"),
                       "more") == 0);
 
     /* The wait that follows is also long enough for a node to be missed. */

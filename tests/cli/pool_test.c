@@ -20,8 +20,8 @@ static json_t *task_of(const char *tenant, const char *name)
 static bool stands(const char *tenant, const char *name, const char *standing, const char *node)
 {
     const json_t *task = task_of(tenant, name);
-    return strcmp(live_string(task, "standing"), standing) == 0 &&
-           strcmp(live_string(task, "node"), node) == 0;
+    return strcmp(text_at(task, "standing"), standing) == 0 &&
+           strcmp(text_at(task, "node"), node) == 0;
 }
 
 static size_t tasks_on(const char *node)
@@ -54,14 +54,14 @@ Test(pool, packs_follows_prices_and_forgets_a_revoked_tenant)
     colloc_ok("submit", AS("web"), "--name", "w", "--count", "3", "--cpu", "1", "--memory", "2Gi");
     colloc_ok("submit", AS("batch"), "--name", "b", "--count", "2", "--demand", "cpu=1500m");
     EVENTUALLY(tasks_on("n1") == 5);
-    EVENTUALLY(strcmp(live_string(colloc_json("status"), "equilibrium"), "heuristic") == 0);
+    EVENTUALLY(strcmp(text_at(colloc_json("status"), "equilibrium"), "heuristic") == 0);
     const json_t *status = colloc_json("status", AS("watch")),
                  *n1 = live_named(status, "nodes", "n1");
-    cr_assert_eq(live_number(status, "cost"), 1);
-    cr_assert_eq(live_number(json_object_get(n1, "used"), "cpu"), 6);
-    cr_assert_str_eq(live_string(live_named(n1, "tasks", "b-2"), "tenant"), "batch");
-    cr_assert_float_eq(live_number(colloc_json("status", AS("web")), "pays") +
-                           live_number(colloc_json("status", AS("batch")), "pays"),
+    cr_assert_eq(number_at(status, "cost"), 1);
+    cr_assert_eq(number_at(json_object_get(n1, "used"), "cpu"), 6);
+    cr_assert_str_eq(text_at(live_named(n1, "tasks", "b-2"), "tenant"), "batch");
+    cr_assert_float_eq(number_at(colloc_json("status", AS("web")), "pays") +
+                           number_at(colloc_json("status", AS("batch")), "pays"),
                        1, 1e-9);
     cr_assert(strstr(colloc_ok("status", AS("n2")), "cpu 6/8, memory 6Gi/32Gi"));
 
@@ -74,19 +74,19 @@ Test(pool, packs_follows_prices_and_forgets_a_revoked_tenant)
     expect_exit(colloc("submit", AS("web"), "--name", "x", "--cpu", "1"), 1, "tenant's quota");
     expect_exit(colloc("submit", AS("batch"), "--name", "b-1", "--cpu", "1"), 1, "name is taken");
     expect_exit(colloc("cancel", AS("web"), "w-1", "b-1"), 2, "no task \"b-1\"");
-    cr_assert_eq(live_number(colloc_json("cancel", AS("web"), "w-1", "w-2"), "cancelled"), 2);
+    cr_assert_eq(number_at(colloc_json("cancel", AS("web"), "w-1", "w-2"), "cancelled"), 2);
     cr_assert_null(task_of("web", "w-1"));
     expect_exit(colloc("submit", AS("web"), "--name", "x", "--cpu", "4"), 1, "tenant's quota");
     colloc_ok("charter", "--tenant", "web", "--quota", "cpu=none");
     EVENTUALLY(colloc("submit", AS("web"), "--name", "x", "--cpu", "4", "--no-wait").status == 0);
-    EVENTUALLY(strcmp(live_string(task_of("web", "x"), "standing"), "placed") == 0);
+    EVENTUALLY(strcmp(text_at(task_of("web", "x"), "standing"), "placed") == 0);
 
-    cr_assert_eq(live_number(colloc_json("revoke", "batch", "--dry-run", BRIEFLY), "tasks"), 2);
+    cr_assert_eq(number_at(colloc_json("revoke", "batch", "--dry-run", BRIEFLY), "tasks"), 2);
     cr_assert(strstr(colloc_ok("revoke", "batch", BRIEFLY), "stop and erase all its tasks: 2"));
-    EVENTUALLY(live_number(colloc_json("status", BRIEFLY), "tasks") == 2);
+    EVENTUALLY(number_at(colloc_json("status", BRIEFLY), "tasks") == 2);
     const json_t *counted =
         live_named(colloc_json("status", "--counters", BRIEFLY), "counters", "n2");
-    cr_assert_geq(live_number(json_object_get(counted, "values"), "cancels"), 2);
+    cr_assert_geq(number_at(json_object_get(counted, "values"), "cancels"), 2);
 }
 
 Test(pool, a_lost_node_s_tasks_follow_their_failover)
@@ -100,7 +100,7 @@ Test(pool, a_lost_node_s_tasks_follow_their_failover)
     for (size_t i = 0; i < 3; i++)
         colloc_ok("submit", AS("web"), "--name", modes[i], "--failover", modes[i], "--cpu", "1");
     live_add("node", "n2", "100");
-    EVENTUALLY(live_number(colloc_json("status", AS("web")), "charter") == 4);
+    EVENTUALLY(number_at(colloc_json("status", AS("web")), "charter") == 4);
 
     expect_exit(colloc("fence", "n1"), 1, "still answers");
     live_stop("n1", SIGKILL);
@@ -109,17 +109,17 @@ Test(pool, a_lost_node_s_tasks_follow_their_failover)
     EVENTUALLY(stands("web", "restart", "placed", "n2"));
     cr_assert(stands("web", "fenced", "missing", "n1"));
     const json_t *status = colloc_json("status", BRIEFLY);
-    cr_assert(live_number(status, "nodes_silent") == 1 && live_number(status, "tasks") == 1);
+    cr_assert(number_at(status, "nodes_silent") == 1 && number_at(status, "tasks") == 1);
 
     cr_assert(strstr(colloc_ok("fence", "n1", BRIEFLY), "is on 1 of 1 nodes"));
     EVENTUALLY(stands("web", "fenced", "placed", "n2"));
-    cr_assert_eq(live_number(task_of("web", "fenced"), "generation"), 2);
-    cr_assert_str_eq(live_string(task_of("web", "never"), "standing"), "missing");
+    cr_assert_eq(number_at(task_of("web", "fenced"), "generation"), 2);
+    cr_assert_str_eq(text_at(task_of("web", "never"), "standing"), "missing");
 
     cr_assert_eq(rename("n1", "n1-old"), 0);
     live_add("node", "n1", "1");
     EVENTUALLY(tasks_on("n1") == 2);
-    cr_assert_str_eq(live_string(task_of("web", "never"), "standing"), "missing");
+    cr_assert_str_eq(text_at(task_of("web", "never"), "standing"), "missing");
     colloc_ok("cancel", AS("web"), "never");
 
     cr_assert(strstr(colloc_ok("fence", "n2", "--force"), "and stops its tasks"));
@@ -141,7 +141,7 @@ Test(pool, a_node_that_moves_is_found_again)
     edit("n1/node.ini", "advertise", address);
     live_start("n1");
     EVENTUALLY(tasks_on("n1") == 1);
-    cr_assert_str_eq(live_string(live_named(colloc_json("charter"), "members", "n1"), "address"),
+    cr_assert_str_eq(text_at(live_named(colloc_json("charter"), "members", "n1"), "address"),
                      address);
     /* A new charter makes the agent ask for news now, and not at its next greeting. */
     colloc_ok("charter", "--node", "n2", "--price", "99");
@@ -159,7 +159,7 @@ Test(pool, an_administrator_can_say_where_a_lone_node_went)
     live_start("n1");
     expect_exit(colloc("status", BRIEFLY), 3, "no node answers");
     colloc_ok("charter", "--node", "n1", "--address", address, BRIEFLY);
-    cr_assert_eq(live_number(colloc_json("status"), "nodes_silent"), 0);
+    cr_assert_eq(number_at(colloc_json("status"), "nodes_silent"), 0);
 }
 
 Test(pool, members_may_start_after_they_are_accepted)
@@ -175,8 +175,8 @@ Test(pool, members_may_start_after_they_are_accepted)
     live_start("n1");
     live_start("n2");
     cr_assert_str_eq(colloc_ok("charter", "--publish"), "Charter 4 is on 2 of 2 nodes.\n");
-    cr_assert_eq(
-        live_number(live_named(colloc_json("charter", AS("n2")), "members", "n1"), "price"), 7);
+    cr_assert_eq(number_at(live_named(colloc_json("charter", AS("n2")), "members", "n1"), "price"),
+                 7);
 
     /* This one knows only nodes that are gone by the time it starts. */
     colloc_ok("invite", "--accept", live_join("admin/admin.ini", "tenant", "web", NULL));
@@ -197,8 +197,7 @@ Test(pool, submit_says_why_a_task_waits_and_reads_a_file)
     expect_exit(colloc("submit", AS("web"), "--name", "big", "--cpu", "9", "--wait", "0.5"), 1,
                 "\"big\" is not placed: no room");
     colloc_ok("submit", AS("web"), "--name", "ssd", "--cpu", "1", "--needs", "ssd", "--no-wait");
-    cr_assert_str_eq(live_string(task_of("web", "ssd"), "reason"),
-                     "no node has the labels it needs");
+    cr_assert_str_eq(text_at(task_of("web", "ssd"), "reason"), "no node has the labels it needs");
     expect_exit(colloc("submit", AS("web"), "--name", "g", "--demand", "gpu=1"), 2,
                 "no resource \"gpu\"; it has cpu, memory");
     expect_exit(colloc("submit", "--name", "a", "--cpu", "1"), 2, "a config with [agent]");
@@ -211,7 +210,7 @@ Test(pool, submit_says_why_a_task_waits_and_reads_a_file)
     const json_t *document = scratch_json(finished.out),
                  *db = live_named(document, "tasks", "db-2");
     cr_assert_eq(json_array_size(json_object_get(document, "tasks")), 2);
-    cr_assert_eq(live_number(json_object_get(db, "demand"), "cpu"), 0.5);
+    cr_assert_eq(number_at(json_object_get(db, "demand"), "cpu"), 0.5);
     cr_assert(json_is_true(json_object_get(db, "pinned")));
     scratch_write("t.csv", "name,cpu,gpu\na,1,1\n");
     expect_exit(colloc("submit", AS("web"), "--tasks", "t.csv"), 2, "t.csv:1: column gpu");

@@ -48,7 +48,7 @@ static size_t count_off(void)
         json_object_get(json_object_get(colloc_json("status"), "power"), "machines");
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(machines); i++)
-        count += strcmp(live_string(json_array_get(machines, i), "state"), "off") == 0;
+        count += strcmp(text_at(json_array_get(machines, i), "state"), "off") == 0;
     return count;
 }
 
@@ -136,7 +136,7 @@ Test(power, a_burst_of_jobs_grows_the_pool_and_each_runs_once_though_power_is_ki
     live_stop("switch", SIGKILL);
     expect_in(colloc_ok("status", "--timeout", "0.5"), "Power switch does not answer");
     live_start("switch");
-    EVENTUALLY(strcmp(live_string(machine("m1"), "state"), "acquiring") == 0);
+    EVENTUALLY(strcmp(text_at(machine("m1"), "state"), "acquiring") == 0);
     remove("hold");
 
     EVENTUALLY(count_in(text_in("runs"), "\n") == 4);
@@ -161,10 +161,10 @@ Test(power, a_hook_that_fails_or_hangs_is_shown_and_retried)
         "Power may yet start a machine");
     EVENTUALLY(strstr(colloc_ok("status"), "acquire exited with status 3: \"no capacity for m1\""));
     remove("refuse");
-    EVENTUALLY(strstr(live_string(machine("m1"), "fault"), "acquire timed out, and was killed"));
+    EVENTUALLY(strstr(text_at(machine("m1"), "fault"), "acquire timed out, and was killed"));
     remove("hold");
-    EVENTUALLY(live_number(colloc_json("status"), "tasks") == 2);
-    cr_assert_eq(live_number(machine("m1"), "failures"), 0);
+    EVENTUALLY(number_at(colloc_json("status"), "tasks") == 2);
+    cr_assert_eq(number_at(machine("m1"), "failures"), 0);
     expect_clean_releases(3);
 }
 

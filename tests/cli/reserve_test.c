@@ -59,9 +59,9 @@ static const char *fullest_node(void)
     const char *fullest = NULL;
     double most = 0;
     for (size_t i = 0; i < json_array_size(nodes); i++) {
-        const double used = live_number(json_object_get(json_array_get(nodes, i), "used"), "cpu");
+        const double used = number_at(json_object_get(json_array_get(nodes, i), "used"), "cpu");
         if (used > most)
-            most = used, fullest = live_string(json_array_get(nodes, i), "name");
+            most = used, fullest = text_at(json_array_get(nodes, i), "name");
     }
     return fullest;
 }
@@ -83,7 +83,7 @@ static void lose_fullest_node(const pid_t *daemons)
     const char *node = fullest_node();
     kill(daemons[*node - 'A'], SIGSTOP);
     const json_t *failover = json_object_get(colloc_json("status", ADMIN), "failover");
-    cr_assert_str_eq(live_string(failover, "stale"), live_text("%s is silent", node));
+    cr_assert_str_eq(text_at(failover, "stale"), live_text("%s is silent", node));
     cr_assert(json_is_null(json_object_get(failover, "failures_held")));
     colloc_ok("fence", ADMIN, node);
     kill(daemons[*node - 'A'], SIGKILL);
@@ -122,18 +122,18 @@ Test(reserve, the_tasks_of_the_fullest_node_are_placed_again_once_each)
     const struct program swarm = start_pool("1");
     const json_t *result = scratch_json(scratch_read("out/result.json"));
     cr_assert_str_eq(joined(result, "spare_nodes"), "D");
-    cr_assert_eq(live_number(result, "cost"), 5);
+    cr_assert_eq(number_at(result, "cost"), 5);
     const json_t *failover = failover_at_rest();
-    cr_assert_eq(live_number(failover, "failures_held"), 1);
+    cr_assert_eq(number_at(failover, "failures_held"), 1);
     cr_assert_str_eq(joined(failover, "spare_nodes"), "D");
     cr_assert_str_eq(joined(failover, "release"), "E");
 
     release_and_lose(swarm);
     EVENTUALLY(count_placed_once(colloc_json("status", ADMIN)) == strlen(task_names));
     failover = failover_at_rest();
-    cr_assert_eq(live_number(colloc_json("status", ADMIN), "tasks"), (double)strlen(task_names));
-    cr_assert_eq(live_number(failover, "failures_held"), 0);
-    cr_assert_str_eq(live_string(failover, "verdict"), "unsafe");
+    cr_assert_eq(number_at(colloc_json("status", ADMIN), "tasks"), (double)strlen(task_names));
+    cr_assert_eq(number_at(failover, "failures_held"), 0);
+    cr_assert_str_eq(text_at(failover, "verdict"), "unsafe");
     stop(swarm);
 }
 
@@ -154,13 +154,13 @@ Test(reserve, a_drain_that_would_break_it_is_refused_unless_forced)
     scratch_write("tasks.csv", "name,cpu,tenant,node\na,6,web,A\n");
     const struct program swarm = start_pool("0");
     colloc_ok("charter", ADMIN, "--failures", "1", "--wait");
-    cr_assert_eq(live_number(colloc_json("charter", ADMIN), "failures"), 1);
+    cr_assert_eq(number_at(colloc_json("charter", ADMIN), "failures"), 1);
     failover_at_rest();
     cr_assert(strstr(colloc_ok("status", ADMIN),
                      "1 wanted, 1 held.\nKept as spares: B.\nCan be released: C.\n"));
     expect_exit(colloc("drain", ADMIN, "B"), 1, "if A fails, web/a finds no node");
     expect_exit(colloc("drain", ADMIN, "A"), 1, "if B fails, web/a finds no node");
-    cr_assert_eq(live_number(colloc_json("charter", ADMIN), "charter"), 2);
+    cr_assert_eq(number_at(colloc_json("charter", ADMIN), "charter"), 2);
 
     expect_exit(colloc("drain", ADMIN, "B", "--force"), 0, "this breaks the reserve");
     cr_assert_str_eq(joined(failover_at_rest(), "release"), "");
@@ -175,8 +175,8 @@ Test(reserve, the_protocol_engine_pays_for_spares_and_says_when_there_are_too_fe
 #define SIM "sim", "--engine", "protocol", "--rules", "deals", INPUTS
     const json_t *result = colloc_json(SIM, "--failures", "2");
     cr_assert_str_eq(joined(result, "spare_nodes"), "DE");
-    cr_assert_eq(live_number(result, "cost"), 8);
-    cr_assert_eq(live_number(colloc_json(SIM, "--failures", "1", "--runs", "2"), "min_cost"), 5);
+    cr_assert_eq(number_at(result, "cost"), 8);
+    cr_assert_eq(number_at(colloc_json(SIM, "--failures", "1", "--runs", "2"), "min_cost"), 5);
     expect_exit(colloc(SIM, "--failures", "3"), 1, "--failures 3 is not held");
     expect_exit(colloc(SIM, "--failures", "17"), 2, "0 to 16");
     expect_exit(colloc("sim", INPUTS, "--failures", "1"), 2, "needs --engine protocol");
@@ -185,5 +185,5 @@ Test(reserve, the_protocol_engine_pays_for_spares_and_says_when_there_are_too_fe
 Test(reserve, a_pool_can_be_founded_with_one)
 {
     colloc_ok("init", "lab", "--dir", "admin", "--resources", "cpu=8", "--failures", "2");
-    cr_assert_eq(live_number(colloc_json("charter", "--config", "admin/admin.ini"), "failures"), 2);
+    cr_assert_eq(number_at(colloc_json("charter", "--config", "admin/admin.ini"), "failures"), 2);
 }

@@ -61,9 +61,9 @@ static size_t count_serving(const char *tenant, const char *version)
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(endpoints); i++) {
         const json_t *endpoint = json_array_get(endpoints, i);
-        count += strcmp(fetch(live_string(endpoint, "address")),
-                        live_text("%s %s %s %s\n", version, tenant, live_string(endpoint, "task"),
-                                  live_string(endpoint, "node"))) == 0;
+        count += strcmp(fetch(text_at(endpoint, "address")),
+                        live_text("%s %s %s %s\n", version, tenant, text_at(endpoint, "task"),
+                                  text_at(endpoint, "node"))) == 0;
     }
     return count;
 }
@@ -130,7 +130,7 @@ static bool all_serve(const char *version)
 static bool is_consolidated(void)
 {
     const json_t *status = colloc_json("status");
-    return live_number(status, "cost") == 1 + 2 && live_number(status, "tasks") == 6;
+    return number_at(status, "cost") == 1 + 2 && number_at(status, "tasks") == 6;
 }
 
 Test(services, three_tenants_consolidate_and_run_each_job_once_while_daemons_are_killed)
@@ -170,7 +170,7 @@ Test(services, three_tenants_consolidate_and_run_each_job_once_while_daemons_are
         for (size_t j = t * JOB_COUNT; j < (t + 1) * JOB_COUNT; j++) {
             const char *name = live_text("job-%zu", j);
             expect_exit(program_wait(jobs[j]), (int)(10 * j), "");
-            cr_assert_eq(live_number(task_of(tenants[t], name), "exit_code"), 10 * j);
+            cr_assert_eq(number_at(task_of(tenants[t], name), "exit_code"), 10 * j);
             cr_assert_eq(count_in(record_of(tenants[t], name), "\n"), 1, "%s", name);
         }
         cr_assert_geq(count_in(record_of(tenants[t], "web-1"), "\n"), 2);
@@ -192,7 +192,7 @@ Test(services, a_change_goes_one_replica_at_a_time_and_halts_at_one_that_fails_o
                 "\"web-1\" is not steady: it keeps failing (exit 7)");
     crash("shop");
     EVENTUALLY(says("web-3", "reason", "halted, as web-1 does not run"));
-    cr_assert_geq(live_number(task_named("web-1"), "restarts"), 3);
+    cr_assert_geq(number_at(task_named("web-1"), "restarts"), 3);
 
     colloc_ok(WEB("2", SMALL, RUN("job", "1")));
     cr_assert_null(task_named("web-3"));
@@ -247,7 +247,7 @@ Test(services, a_job_gets_its_files_frees_its_room_and_keeps_its_result)
     scratch_write("jobs.ini", "[ sum ]\nkind = job\ncommand = /bin/sh -c \". ./script\"\ncpu = 8\n"
                               "env = A=\"2\"\nfile = script\nfile = data=forty\nduration = 1min\n");
     expect_exit(colloc("submit", SHOP, "--tasks", "jobs.ini", "--wait"), 42, "");
-    cr_assert_eq(live_number(task_named("sum"), "duration"), 60);
+    cr_assert_eq(number_at(task_named("sum"), "duration"), 60);
     expect_exit(colloc(JOB("sum"), "--wait", "60", "--", "/bin/sh", "-c", "kill $$"), 143, "");
     expect_exit(colloc(JOB("typo"), "--wait", "--", "/no/such"), 127, "");
     const char *table = colloc_ok("status", SHOP);
@@ -265,7 +265,7 @@ Test(services, a_job_gets_its_files_frees_its_room_and_keeps_its_result)
     live_start("n1");
     live_start("shop");
     EVENTUALLY(says("late", "standing", "finished"));
-    cr_assert_eq(live_number(task_named("late"), "exit_code"), 5);
+    cr_assert_eq(number_at(task_named("late"), "exit_code"), 5);
     cr_assert_str_eq(record_of("shop", "late"), "5 n1\n");
     colloc_ok("cancel", SHOP, "late", "sum", "typo");
     cr_assert_eq(json_array_size(json_object_get(colloc_json("status", SHOP), "tasks")), 0);

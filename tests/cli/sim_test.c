@@ -11,12 +11,6 @@ static const char company_tasks[] = COLLOC_SOURCE "/examples/company/tasks.csv";
 
 TestSuite(sim, .timeout = 120, .init = scratch_enter, .fini = scratch_leave);
 
-static double number(const json_t *document, const char *key)
-{
-    cr_assert(json_is_number(json_object_get(document, key)), "%s is not a number", key);
-    return json_number_value(json_object_get(document, key));
-}
-
 static void expect_text(const json_t *document, const char *key, const char *expected)
 {
     const char *text = json_string_value(json_object_get(document, key));
@@ -46,14 +40,14 @@ Test(sim, its_result_feeds_the_next_run_which_finds_nothing_to_do)
     cr_assert_str_eq(first.out, scratch_read("out/result.json"));
     const json_t *result = scratch_json(first.out);
     expect_text(result, "equilibrium", "exact");
-    cr_assert_lt(number(result, "cost"), number(result, "cost_before"));
-    cr_assert_leq(number(result, "lower_bound"), number(result, "cost"));
+    cr_assert_lt(number_at(result, "cost"), number_at(result, "cost_before"));
+    cr_assert_leq(number_at(result, "lower_bound"), number_at(result, "cost"));
 
     const json_t *again = scratch_json(
         colloc("sim", "--nodes", "out/after/nodes.csv", "--tasks", "out/after/tasks.csv", "--json")
             .out);
-    cr_assert_eq(number(again, "moves"), 0);
-    cr_assert_eq(number(again, "cost"), number(result, "cost"));
+    cr_assert_eq(number_at(again, "moves"), 0);
+    cr_assert_eq(number_at(again, "cost"), number_at(result, "cost"));
 }
 
 Test(sim, the_seed_decides_the_moves)
@@ -76,9 +70,9 @@ Test(sim, records_the_options_that_it_played_with)
     expect_text(result, "stop_reason", "quiet");
     expect_text(options, "weight", "product");
     expect_text(options, "solver", "bfs");
-    cr_assert_eq(number(options, "min_gain"), 0.025);
-    cr_assert_eq(number(options, "degree"), 3);
-    cr_assert_eq(number(options, "time_limit"), 120);
+    cr_assert_eq(number_at(options, "min_gain"), 0.025);
+    cr_assert_eq(number_at(options, "degree"), 3);
+    cr_assert_eq(number_at(options, "time_limit"), 120);
 }
 
 Test(sim, a_generated_optimum_lies_between_the_bound_and_the_cost)
@@ -87,9 +81,9 @@ Test(sim, a_generated_optimum_lies_between_the_bound_and_the_cost)
                                                   "2", "--mixed", "--out", ".", "--json")
                                                .out);
     const json_t *result = scratch_json(colloc("sim", HERE, "--tenants", "5", "--json").out);
-    cr_assert_eq(number(result, "tasks"), number(generated, "tasks"));
-    cr_assert_leq(number(result, "lower_bound"), number(generated, "optimum"));
-    cr_assert_geq(number(result, "cost"), number(generated, "optimum"));
+    cr_assert_eq(number_at(result, "tasks"), number_at(generated, "tasks"));
+    cr_assert_leq(number_at(result, "lower_bound"), number_at(generated, "optimum"));
+    cr_assert_geq(number_at(result, "cost"), number_at(generated, "optimum"));
     cr_assert_eq(json_object_size(json_object_get(result, "tenants")), 5);
 }
 

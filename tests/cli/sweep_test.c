@@ -62,12 +62,6 @@ static double number(const json_t *rows, size_t row, const char *column)
     return strtod(cell(rows, row, column), NULL);
 }
 
-static double field(const json_t *object, const char *key)
-{
-    cr_assert(json_is_number(json_object_get(object, key)), "%s is missing", key);
-    return json_number_value(json_object_get(object, key));
-}
-
 /* Of the first point of the first series. */
 static const json_t *first_figures(struct finished finished, const char *measure)
 {
@@ -123,10 +117,10 @@ Test(sweep, a_row_is_what_generate_and_sim_give_for_its_seeds)
     for (size_t row = 0; row < COUNT_OF(sims); row++) {
         const json_t *result = scratch_json(sims[row].out);
         for (size_t i = 0; i < COUNT_OF(same); i++)
-            cr_expect_eq(number(rows, row, same[i]), field(result, same[i]), "%s of row %zu",
+            cr_expect_eq(number(rows, row, same[i]), number_at(result, same[i]), "%s of row %zu",
                          same[i], row);
         cr_expect_float_eq(number(rows, row, "ratio"),
-                           field(result, "cost") / field(instance, "optimum"), 1e-6);
+                           number_at(result, "cost") / number_at(instance, "optimum"), 1e-6);
     }
 }
 
@@ -144,8 +138,8 @@ Test(sweep, samples_are_fresh_and_paired_and_make_the_medians)
     const double a = number(rows, 0, "trials"), b = number(rows, 1, "trials"),
                  c = number(rows, 2, "trials");
     const double most = fmax(a, fmax(b, c)), least = fmin(a, fmin(b, c));
-    cr_expect_eq(field(trials, "worst"), most);
-    cr_expect_eq(field(trials, "median"), a + b + c - most - least);
+    cr_expect_eq(number_at(trials, "worst"), most);
+    cr_expect_eq(number_at(trials, "median"), a + b + c - most - least);
 }
 
 Test(sweep, shards_merge_into_the_rows_of_a_single_run)
@@ -193,7 +187,7 @@ Test(sweep, an_interruption_keeps_what_is_done_and_leaves_no_runner)
     expect_exit(program_wait(program), 1, "the same command goes on from here");
     cr_expect_eq(kill(runner, 0), -1);
     cr_expect_eq(json_array_size(rows_of("out")), 12);
-    cr_expect_eq(field(scratch_json(scratch_read("out/sweep.json")), "pending"), 1);
+    cr_expect_eq(number_at(scratch_json(scratch_read("out/sweep.json")), "pending"), 1);
 }
 
 Test(sweep, a_changed_file_keeps_only_the_runs_that_it_still_asks_for)
@@ -244,10 +238,10 @@ Test(sweep, a_trace_is_set_against_its_optimum_or_its_best_run)
         worst = fmax(worst, number(rows, row, "cost"));
     }
     cr_assert(worst > best && best > 2, "the two ratios must differ: %g to %g", best, worst);
-    cr_expect_eq(field(to_optimum, "worst"), worst / 2);
+    cr_expect_eq(number_at(to_optimum, "worst"), worst / 2);
     const json_t *to_best =
         first_figures(sweep("out", "--json", "--set", "ratio=worst-to-best"), "ratio");
-    cr_expect_float_eq(field(to_best, "median"), worst / best, 1e-6);
+    cr_expect_float_eq(number_at(to_best, "median"), worst / best, 1e-6);
 
     expect_exit(sweep("out", "--set", "tasks=7"), 2, "use.csv has only 6 rows");
     scratch_write("use.csv", "name,s0\na,45\nb,101\n");
@@ -311,7 +305,7 @@ Test(sweep, the_small_form_of_the_papers_sweep_makes_its_report)
     expect_exit(with_trace, 0, "runs are already done");
 
     const json_t *rows = rows_of("out");
-    cr_expect_gt(json_array_size(rows), field(scratch_json(without_trace.out), "runs"));
+    cr_expect_gt(json_array_size(rows), number_at(scratch_json(without_trace.out), "runs"));
     const size_t last = json_array_size(rows) - 1;
     cr_expect_str_eq(cell(rows, last, "engine"), "swarm");
     cr_expect(number(rows, last, "messages") > 0 && number(rows, last, "ratio") >= 1);

@@ -55,12 +55,12 @@ const json_t *task_named(const char *name)
 
 const char *task_text(const char *name, const char *key)
 {
-    return live_string(task_named(name), key);
+    return text_at(task_named(name), key);
 }
 
 const char *task_end_text(const char *name, const char *key)
 {
-    return live_string(json_object_get(task_named(name), "last_end"), key);
+    return text_at(json_object_get(task_named(name), "last_end"), key);
 }
 
 pid_t logged_pid(const char *name, const char *label)

@@ -13,14 +13,11 @@ static struct {
 
 const char *text(const char *format, ...)
 {
-    char *filled = NULL;
     va_list arguments;
     va_start(arguments, format);
-    cr_assert_geq(vasprintf(&filled, format, arguments), 0);
+    const char *filled = arena_format_list(&state.arena, format, arguments);
     va_end(arguments);
-    const char *copy = arena_text(&state.arena, filled);
-    free(filled);
-    return copy;
+    return filled;
 }
 
 char *with_quotes(const char *json)

@@ -45,19 +45,12 @@ static void jump_calendar(char node, int64_t jump_ms)
     scene_node(&scene, node)->clock.calendar_error_ms += jump_ms;
 }
 
-static void restart(char node)
-{
-    world_power_off(scene.world, scene_node(&scene, node));
-    world_start_after(scene.world, scene_node(&scene, node), 0);
-    scene_run_seconds(&scene, 1);
-}
-
 Test(gentle, a_task_stays_its_time_through_a_restart_and_a_clock_that_was_wrong)
 {
     open_scene("A{1} B{2} C{4}", (struct gentleness){.min_stay_ms = 60000}, false);
     jump_calendar('B', (int64_t)(100 * DAY_MS));
     cr_assert_eq(try_move(0, 'B'), WIRE__REFUSAL__NONE);
-    restart('B');
+    scene_restart(&scene, 'B');
     cr_assert_eq(try_move(0, 'C'), WIRE__REFUSAL__TOO_SOON);
     jump_calendar('B', -(int64_t)(100 * DAY_MS));
     cr_assert_eq(try_move(0, 'C'), WIRE__REFUSAL__TOO_SOON);
@@ -71,7 +64,7 @@ Test(gentle, the_days_moves_travel_with_a_task_and_lapse_after_a_day)
 {
     open_scene("A{1} B{2} C{4} D{8}", (struct gentleness){.moves_per_day = 2}, false);
     cr_assert_eq(try_move(0, 'B'), WIRE__REFUSAL__NONE);
-    restart('B');
+    scene_restart(&scene, 'B');
     cr_assert_eq(try_move(0, 'C'), WIRE__REFUSAL__NONE);
     jump_calendar('C', (int64_t)DAY_MS - 100000);
     cr_assert_eq(try_move(0, 'D'), WIRE__REFUSAL__TOO_SOON);

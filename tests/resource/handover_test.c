@@ -22,13 +22,6 @@ static void heal(void)
     scene_run_seconds(&scene, 30);
 }
 
-static void restart(char node)
-{
-    world_power_off(scene.world, scene_node(&scene, node));
-    world_start_after(scene.world, scene_node(&scene, node), 0);
-    scene_run_seconds(&scene, 1);
-}
-
 static void expect_rest_on(char node)
 {
     cr_assert_eq(scene_home(&scene, 0), node);
@@ -41,7 +34,7 @@ static void expect_rest_on(char node)
 Test(handover, a_reservation_outlasts_a_day_and_a_restart)
 {
     move_without(WIRE__ENVELOPE__BODY_COMMIT);
-    restart('B');
+    scene_restart(&scene, 'B');
     scene_run_seconds(&scene, 24 * 3600);
     cr_assert_eq(scene_probe(&scene, 0, 'B')->n_passing, 1);
     heal();
@@ -51,7 +44,7 @@ Test(handover, a_reservation_outlasts_a_day_and_a_restart)
 Test(handover, a_decision_outlasts_a_restart_of_its_source)
 {
     move_without(WIRE__ENVELOPE__BODY_COMMIT);
-    restart('A');
+    scene_restart(&scene, 'A');
     cr_assert_eq(scene_probe(&scene, 0, 'A')->n_residents, 0);
     heal();
     expect_rest_on('B');
@@ -80,7 +73,7 @@ Test(handover, an_undecided_attempt_is_abandoned_and_its_room_is_freed)
 Test(handover, a_leader_resumes_its_deal_after_a_restart)
 {
     move_without(WIRE__ENVELOPE__BODY_RESERVED);
-    restart('A');
+    scene_restart(&scene, 'A');
     heal();
     cr_assert_eq(world_count(scene.world, COUNTER_DEALS_RESUMED), 1);
     cr_assert_eq(world_count(scene.world, COUNTER_DEALS_BROKEN), 0);
@@ -128,7 +121,7 @@ Test(handover, a_submit_is_still_acknowledged_after_its_task_has_moved_on)
     scene_ask(&scene, 1, scene_node(&scene, 'A'), &submit->base);
     scene_propose(&scene, 1, 'B');
     scene_run_seconds(&scene, 1);
-    restart('A');
+    scene_restart(&scene, 'A');
     cr_assert_eq(scene_ask(&scene, 1, scene_node(&scene, 'A'), &submit->base)->submitted->refusal,
                  WIRE__REFUSAL__NONE);
     cr_assert_eq(scene_home(&scene, 1), 'B');

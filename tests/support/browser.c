@@ -89,13 +89,6 @@ static void launch(struct browser *browser, const char *program)
     browser->answers = alloc_require(fdopen(answers[0], "r"));
 }
 
-/* "" if it is not there. */
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 static bool is_loud(const char *level)
 {
     return strcmp(level, "error") == 0 || strcmp(level, "warning") == 0;

@@ -45,14 +45,11 @@ void live_leave(void)
 
 const char *live_text(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    const char *filled = arena_format_list(&texts, format, arguments);
     va_end(arguments);
-    const char *kept = arena_text(&texts, alloc_require(length < 0 ? NULL : text));
-    free(text);
-    return kept;
+    return filled;
 }
 
 /* A socket that is bound but does not listen keeps the port, and lets a daemon share it. */
@@ -139,22 +136,9 @@ json_t *live_named(const json_t *document, const char *list, const char *name)
 {
     const json_t *elements = json_object_get(document, list);
     for (size_t i = json_array_size(elements); i-- > 0;)
-        if (strcmp(live_string(json_array_get(elements, i), "name"), name) == 0)
+        if (strcmp(text_at(json_array_get(elements, i), "name"), name) == 0)
             return json_array_get(elements, i);
     return NULL;
-}
-
-const char *live_string(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double live_number(const json_t *object, const char *key)
-{
-    const json_t *number = json_object_get(object, key);
-    cr_assert(json_is_number(number), "no number %s", key);
-    return json_number_value(number);
 }
 
 void live_pause(unsigned tries, const char *condition)

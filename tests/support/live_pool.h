@@ -35,8 +35,6 @@ void live_stop_all(void);
 
 /* The element of `document[list]` with that name; the last one if several have it, or NULL. */
 json_t *live_named(const json_t *document, const char *list, const char *name);
-const char *live_string(const json_t *object, const char *key);
-double live_number(const json_t *object, const char *key);
 
 /* Polls for up to 20 s. */
 #define EVENTUALLY(condition)                                                                      \

@@ -5,12 +5,6 @@
 
 #include "base/rng.h"
 
-void lay_out(const char *nodes, const char *tasks)
-{
-    scratch_write("nodes.csv", nodes);
-    scratch_write("tasks.csv", tasks);
-}
-
 const json_t *field(const char *key)
 {
     const json_t *value = json_object_get(scratch_json(scratch_read("out/result.json")), key);

@@ -8,8 +8,6 @@
 #define plan(...) colloc("plan", HERE, __VA_ARGS__)
 #define MOVES "step,deal,kind,task,from,to\n"
 
-void lay_out(const char *nodes, const char *tasks);
-
 /* Tasks strewn with no regard for capacity or rules, over enough nodes to mend that. */
 void strew(uint64_t seed, int task_count);
 

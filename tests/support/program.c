@@ -159,3 +159,28 @@ void program_interrupt(struct program program)
         clock_sleep_ms(10);
     kill(program.pid, SIGINT);
 }
+
+void lay_out(const char *nodes, const char *tasks)
+{
+    scratch_write("nodes.csv", nodes);
+    scratch_write("tasks.csv", tasks);
+}
+
+json_t *document_of(struct finished finished)
+{
+    expect_exit(finished, 0, "");
+    return scratch_json(finished.out);
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    const json_t *number = json_object_get(object, key);
+    cr_assert(json_is_number(number), "no number %s", key);
+    return json_number_value(number);
+}
+
+const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}

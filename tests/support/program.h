@@ -46,3 +46,12 @@ void program_interrupt(struct program program);
 /* Asserts the exit status, and that standard error holds the text. */
 void expect_exit(struct finished finished, int status, const char *text);
 void expect_in(const char *text, const char *part);
+
+/* Writes nodes.csv and tasks.csv. */
+void lay_out(const char *nodes, const char *tasks);
+
+/* What a command printed with --json. It must have succeeded. */
+json_t *document_of(struct finished finished);
+/* The number must be there. A text that is not is empty. */
+double number_at(const json_t *object, const char *key);
+const char *text_at(const json_t *object, const char *key);

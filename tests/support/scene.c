@@ -191,3 +191,10 @@ void scene_lose(struct scene *scene, char node)
 {
     world_lose(scene->world, scene_node(scene, node));
 }
+
+void scene_restart(struct scene *scene, char node)
+{
+    world_power_off(scene->world, scene_node(scene, node));
+    world_start_after(scene->world, scene_node(scene, node), 0);
+    scene_run_seconds(scene, 1);
+}

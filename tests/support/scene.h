@@ -60,3 +60,6 @@ void scene_drop(struct scene *scene, Wire__Envelope__BodyCase body);
 
 /* Powers the node off for good. It is not fenced until pool_replace_node. */
 void scene_lose(struct scene *scene, char node);
+
+/* Cuts its power, starts it again, and gives it a second. */
+void scene_restart(struct scene *scene, char node);

@@ -1,6 +1,7 @@
 /* Rules between pods. An inventory can keep tasks off one another's nodes, and no more. Any other
  * such rule stays true if no pod that it concerns leaves its present domain, such as its zone. */
 #include "base/numbers.h"
+#include "base/order.h"
 #include "formats/import/kubernetes/kube.h"
 
 /* Anti-affinity that is not mutual takes a group for each pair of pods. */
@@ -126,16 +127,11 @@ static json_t *requirements_for(const json_t *rule, bool *is_exact)
     return requirements;
 }
 
-static int compare_members(const void *first, const void *second)
-{
-    return COMPARE(*(const uint32_t *)first, *(const uint32_t *)second);
-}
-
 static bool are_the_same(member_list ordered, member_list other)
 {
     if (ordered.count != other.count)
         return false;
-    qsort(other.items, other.count, sizeof *other.items, compare_members);
+    qsort(other.items, other.count, sizeof *other.items, rising_uint32);
     return memcmp(ordered.items, other.items, other.count * sizeof *other.items) == 0;
 }
 
