@@ -45,8 +45,12 @@ static bool settle(struct newcomer *newcomer, const char *folder, json_t *docume
     config->database_path = arena_format(&config->arena, "%s.db", stem);
     if (!text_is_utf8(folder, strlen(folder)))
         return error_set(error, ERROR_INPUT, "--dir: %s is not UTF-8", text_quoted(folder).text);
-    if (!folder_make(folder, 0700, error) ||
-        !member_create(path, config, &newcomer->identity, newcomer->charter, &newcomer->adverts,
+    if (!folder_make(folder, 0700, error)) {
+        error->kind = ERROR_INPUT;
+        error_prefix(error, "--dir");
+        return false;
+    }
+    if (!member_create(path, config, &newcomer->identity, newcomer->charter, &newcomer->adverts,
                        FLUSH_NOW, error))
         return false;
     bulletin_remove(config_resolve(&config->arena, path, config->database_path));

@@ -86,13 +86,13 @@ static void leave(struct crews *crews, const struct worker *worker)
     disband_if_done(crews, worker->crew);
 }
 
-struct worker *crew_add_worker(struct crews *crews, struct crew *crew, enum worker_state state)
+struct worker *crew_add_worker(struct crews *crews, struct crew *crew)
 {
     const uint64_t number = crews->next_number++;
     if (number % PAGE_WORKERS == 0)
         vec_push(&crews->pages, alloc_zeroed(1, sizeof(struct worker_page)));
     struct worker *worker = &(*vec_last(&crews->pages))->workers[number % PAGE_WORKERS];
-    *worker = (struct worker){number, state};
+    *worker = (struct worker){number, WORKER_STARTING};
     join(worker, crew);
     return worker;
 }
@@ -143,7 +143,6 @@ void crews_open(struct crews *crews)
     TAILQ_INIT(&crews->watched);
     TAILQ_INIT(&crews->vacated);
     TAILQ_INIT(&crews->idle);
-    TAILQ_INIT(&crews->adopted_starting);
     TAILQ_INIT(&crews->spare_jobs);
     TAILQ_INIT(&crews->spare_crews);
     crews->commons = crew_new(crews);

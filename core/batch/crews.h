@@ -46,7 +46,7 @@ struct crews {
     struct crew *gathering; /* still takes jobs; any other ends with its last job and machine */
     struct job_queue jobs;  /* all that wait, oldest first */
     struct crew_queue hiring, watched;
-    struct worker_queue vacated, idle, adopted_starting;
+    struct worker_queue vacated, idle;
 
     VEC(struct worker_page *) pages; /* the workers by number; a page goes with its last one */
     uint64_t next_number;
@@ -73,7 +73,7 @@ void crew_line_up(struct crew *crew, struct crew_queue *queue);
 void crew_add_job(struct crews *crews, struct crew *crew, uint64_t id, int64_t release_ms);
 void crews_remove_job(struct crews *crews, struct waiting_job *job);
 
-struct worker *crew_add_worker(struct crews *crews, struct crew *crew, enum worker_state state);
+struct worker *crew_add_worker(struct crews *crews, struct crew *crew);
 /* NULL if there is none. */
 struct worker *crews_find_worker(const struct crews *crews, uint64_t number);
 void crews_remove_worker(struct crews *crews, struct worker *worker);

@@ -74,26 +74,6 @@ void dispatcher_vacate(struct dispatcher *dispatcher, uint64_t machine)
         worker_become(worker, WORKER_VACATED, &dispatcher->crews.vacated);
 }
 
-void dispatcher_lose(struct dispatcher *dispatcher, uint64_t machine)
-{
-    struct crews *crews = &dispatcher->crews;
-    struct worker *worker = crews_find_worker(crews, machine);
-    if (!worker)
-        return;
-    if (worker->crew != crews->commons)
-        crew_request(crews, worker->crew, 1);
-    crews_remove_worker(crews, worker);
-}
-
-uint64_t dispatcher_adopt(struct dispatcher *dispatcher, enum adopted_state state)
-{
-    struct crews *crews = &dispatcher->crews;
-    struct worker *worker = crew_add_worker(crews, crews->commons, WORKER_BUSY);
-    if (state == ADOPTED_STARTING)
-        worker_become(worker, WORKER_STARTING, &crews->adopted_starting);
-    return worker->number;
-}
-
 static void run(struct dispatcher *dispatcher, struct worker *worker, struct waiting_job *job)
 {
     struct crews *crews = &dispatcher->crews;
@@ -159,15 +139,8 @@ static void review_crews(struct crews *crews, int64_t now_ms)
 
 static void start_machine(struct dispatcher *dispatcher, struct crew *crew)
 {
-    struct crews *crews = &dispatcher->crews;
-    struct worker *worker = TAILQ_FIRST(&crews->adopted_starting);
-    if (worker && crew != crews->commons) {
-        worker_transfer(crews, worker, crew);
-        worker_become(worker, WORKER_STARTING, NULL);
-    } else {
-        worker = crew_add_worker(crews, crew, WORKER_STARTING);
-        vec_push(&dispatcher->orders, (struct dispatch_order){DISPATCH_START, worker->number});
-    }
+    const struct worker *worker = crew_add_worker(&dispatcher->crews, crew);
+    vec_push(&dispatcher->orders, (struct dispatch_order){DISPATCH_START, worker->number});
 }
 
 /* Patience is the same for all, so the watched crews stay in order of their reviews. */

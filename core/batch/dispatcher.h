@@ -6,17 +6,17 @@
  *
  * Nothing rests on a prediction. A machine works only once it is said to be free. Jobs that are
  * stuck behind one that overruns get more machines, but not while those started for them are still
- * being set up: give up on such a machine with dispatcher_lose.
+ * being set up.
  *
- * It has nothing to store. After a restart, make a new one, adopt each machine that is on, and
- * release each waiting job with its first release time. */
+ * It has nothing to store. After a restart, make a new one, and release each waiting job with its
+ * first release time. */
 #pragma once
 
 #include "core/batch/terms.h"
 
 struct dispatch_order {
     enum { DISPATCH_START, DISPATCH_RUN, DISPATCH_STOP } kind;
-    uint64_t machine; /* numbered from 0 as they are started or adopted, and never reused */
+    uint64_t machine; /* numbered from 0 as they are started, and never reused */
     uint64_t job;     /* for DISPATCH_RUN, after which the dispatcher forgets it */
 };
 
@@ -39,18 +39,9 @@ void dispatcher_release(struct dispatcher *dispatcher, uint64_t job, int64_t rel
  * oldest job on. */
 bool dispatcher_withdraw(struct dispatcher *dispatcher, uint64_t job);
 
-/* The machine has finished its setup or its job. News of one that is free already, stopped or lost
- * is ignored. */
+/* The machine has finished its setup or its job. News of one that is free already or stopped is
+ * ignored. */
 void dispatcher_vacate(struct dispatcher *dispatcher, uint64_t machine);
-
-/* It failed to start, died, or was taken for other work. It is replaced if jobs wait for it. A job
- * that it ran is the caller's to release again. */
-void dispatcher_lose(struct dispatcher *dispatcher, uint64_t machine);
-
-/* Takes on a machine that it did not start, and returns its number. One that is still being set up
- * stands in for the next start. One that is idle is adopted as busy, and then vacated. */
-enum adopted_state { ADOPTED_STARTING, ADOPTED_BUSY };
-uint64_t dispatcher_adopt(struct dispatcher *dispatcher, enum adopted_state state);
 
 /* The time never goes back. */
 struct dispatch_orders dispatcher_decide(struct dispatcher *dispatcher, int64_t now_ms);

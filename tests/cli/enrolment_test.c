@@ -150,6 +150,7 @@ Test(enrolment, a_mistake_says_what_would_be_right)
         {{"init", "p", "--dir", "d", "--resources", "cpu=1,CPU=2"}, "given twice"},
         {{"init", "p", "--dir", "d", "--resources", "memory=4 gigs"}, "unknown unit"},
         {{"init", "\x1b[2J", "--dir", "d", "--resources", "cpu=1"}, "is not a name"},
+        {{"init", "p", "--dir", "i/d", "--resources", "cpu=1"}, "--dir: i/d: cannot make"},
         {{"invite"}, "give one of --node"},
         {{"invite", "--node", "a", "--quota", "tasks=1"}, "needs --tenant"},
         {{"invite", "--node", "a", "--price", "-1"}, "--price: \"-1\""},

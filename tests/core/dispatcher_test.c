@@ -1,5 +1,5 @@
-/* The dispatcher as a live process meets it: setups and jobs that take what they like, machines
- * that die, jobs that are cancelled, and restarts. */
+/* The dispatcher as a live process meets it: setups and jobs that take what they like, and jobs
+ * that are cancelled. */
 #include <criterion/criterion.h>
 #include <stdio.h>
 
@@ -55,38 +55,25 @@ Test(dispatcher, machines_double_each_round_but_not_while_a_setup_drags_on)
     dispatcher_vacate(dispatcher, 0);
     expect_orders(dispatcher, 90, "a@0 until 170");
     expect_orders(dispatcher, 170, "until 260");
-    dispatcher_lose(dispatcher, 1);
-    expect_orders(dispatcher, 200, "+2 until 290");
     dispatcher_vacate(dispatcher, 1);
-    dispatcher_vacate(dispatcher, 2);
-    expect_orders(dispatcher, 210, "b@2 until 290");
-    expect_orders(dispatcher, 290, "+3 +4 until 380");
+    expect_orders(dispatcher, 210, "b@1 until 260");
+    expect_orders(dispatcher, 260, "+2 +3 until 350");
     dispatcher_destroy(&dispatcher);
-}
-
-Test(dispatcher, after_a_restart_no_machine_is_started_twice_or_forgotten)
-{
-    for (enum batch_policy policy = 0; policy < BATCH_POLICIES_END; policy++) {
-        struct dispatcher *dispatcher = dispatcher_of(policy);
-        dispatcher_release(dispatcher, 'a', 0, 5);
-        const uint64_t machine = dispatcher_adopt(dispatcher, ADOPTED_STARTING);
-        cr_assert_eq(dispatcher_decide(dispatcher, 100).count, 0);
-        dispatcher_vacate(dispatcher, machine);
-        const struct dispatch_orders orders = dispatcher_decide(dispatcher, 105);
-        cr_assert(orders.count == 1 && orders.items[0].kind == DISPATCH_RUN);
-        dispatcher_vacate(dispatcher, machine);
-        expect_orders(dispatcher, 110, policy == BATCH_ONE_MACHINE ? "" : "-0 ");
-        dispatcher_destroy(&dispatcher);
-    }
 }
 
 Test(dispatcher, the_machine_that_was_busy_last_is_reused_and_the_other_times_out)
 {
     struct dispatcher *dispatcher =
         dispatcher_new(&(struct batch_terms){BATCH_IDLE_TIMEOUT, 10, .idle_timeout_ms = 50});
-    dispatcher_vacate(dispatcher, dispatcher_adopt(dispatcher, ADOPTED_BUSY));
+    dispatcher_release(dispatcher, 'x', 0, BATCH_NEVER);
+    dispatcher_release(dispatcher, 'y', 0, BATCH_NEVER);
+    expect_orders(dispatcher, 0, "+0 +1 ");
+    dispatcher_vacate(dispatcher, 0);
+    dispatcher_vacate(dispatcher, 1);
+    expect_orders(dispatcher, 0, "x@0 y@1 ");
+    dispatcher_vacate(dispatcher, 0);
     expect_orders(dispatcher, 0, "until 50");
-    dispatcher_vacate(dispatcher, dispatcher_adopt(dispatcher, ADOPTED_BUSY));
+    dispatcher_vacate(dispatcher, 1);
     expect_orders(dispatcher, 5, "until 50");
     dispatcher_vacate(dispatcher, 0);
     dispatcher_release(dispatcher, 'a', 20, BATCH_NEVER);
@@ -99,7 +86,6 @@ enum { JOB_COUNT = 40, TROUBLED_MS = 600 };
 
 struct live_machine {
     enum { OFF, STARTING, RUNNING, IDLE } state;
-    uint64_t job;
 };
 
 struct world {
@@ -109,56 +95,20 @@ struct world {
     struct dispatcher *dispatcher;
     struct {
         enum { UNBORN, WAITING, TAKEN } state;
-        int64_t release_ms;
     } jobs[JOB_COUNT];
     VEC(struct live_machine) machines; /* by the dispatcher's numbers */
 };
 
-static void release(struct world *world, uint64_t job, int64_t release_ms)
-{
-    world->jobs[job].state = WAITING;
-    world->jobs[job].release_ms = release_ms;
-    dispatcher_release(world->dispatcher, job, release_ms, rng_between(&world->rng, 0, 45));
-}
-
-static void restart(struct world *world)
-{
-    dispatcher_destroy(&world->dispatcher);
-    world->dispatcher = dispatcher_new(&world->terms);
-    size_t count = 0;
-    VEC_EACH(machine, &world->machines) {
-        if (machine->state == OFF)
-            continue;
-        const uint64_t number = dispatcher_adopt(
-            world->dispatcher, machine->state == STARTING ? ADOPTED_STARTING : ADOPTED_BUSY);
-        if (machine->state == IDLE)
-            dispatcher_vacate(world->dispatcher, number);
-        world->machines.items[count++] = *machine;
-    }
-    world->machines.count = count;
-    for (uint64_t job = 0; job < JOB_COUNT; job++)
-        if (world->jobs[job].state == WAITING)
-            release(world, job, world->jobs[job].release_ms);
-}
-
 static void make_trouble(struct world *world, int64_t now_ms)
 {
     const uint64_t job = rng_below(&world->rng, JOB_COUNT);
-    const uint64_t number = rng_below(&world->rng, world->machines.count);
     if (rng_chance(&world->rng, 0.3) && world->jobs[job].state == UNBORN) {
-        release(world, job, now_ms);
+        world->jobs[job].state = WAITING;
+        dispatcher_release(world->dispatcher, job, now_ms, rng_between(&world->rng, 0, 45));
     } else if (rng_chance(&world->rng, 0.1) && world->jobs[job].state != UNBORN) {
         if (dispatcher_withdraw(world->dispatcher, job) != (world->jobs[job].state == WAITING))
             cr_assert_fail("withdrawing job %d" REPLAY, (int)job, world->seed);
         world->jobs[job].state = TAKEN;
-    } else if (rng_chance(&world->rng, 0.05) && world->machines.count) {
-        struct live_machine *machine = &world->machines.items[number];
-        dispatcher_lose(world->dispatcher, number);
-        if (machine->state == RUNNING)
-            release(world, machine->job, now_ms);
-        machine->state = OFF;
-    } else if (rng_chance(&world->rng, 0.005)) {
-        restart(world);
     }
 }
 
@@ -172,7 +122,7 @@ static bool obey(struct world *world, struct dispatch_order order)
         world->machines.items[order.machine].state != IDLE)
         return false;
     world->machines.items[order.machine] =
-        (struct live_machine){order.kind == DISPATCH_RUN ? RUNNING : OFF, order.job};
+        (struct live_machine){order.kind == DISPATCH_RUN ? RUNNING : OFF};
     if (order.kind == DISPATCH_STOP)
         return true;
     const bool was_waiting = world->jobs[order.job].state == WAITING;
