@@ -127,6 +127,14 @@ static bool all_serve(const char *version)
            count_serving("lab", "v1") == 2;
 }
 
+static bool have_jobs_begun(void)
+{
+    for (size_t j = 0; j < COUNT_OF(tenants) * JOB_COUNT; j++)
+        if (!*record_of(tenants[j / JOB_COUNT], live_text("job-%zu", j)))
+            return false;
+    return true;
+}
+
 static bool is_consolidated(void)
 {
     const json_t *status = colloc_json("status");
@@ -153,7 +161,11 @@ Test(services, three_tenants_consolidate_and_run_each_job_once_while_daemons_are
         jobs[j] = colloc_start("submit", AS(tenants[j / JOB_COUNT]), "--kind", "job", "--name",
                                live_text("job-%zu", j), "--cpu", "1", "--wait",
                                RUN("job", live_text("%zu", 10 * j)));
-    KILL_UNTIL(storm.kills >= LEAST_KILLS / 2 && have_exited(servers, COUNT_OF(servers)));
+    KILL_UNTIL(storm.kills >= LEAST_KILLS / 2 && have_exited(servers, COUNT_OF(servers)) &&
+               have_jobs_begun());
+    /* Chance alone may spare the nodes of the jobs while those run. */
+    for (int number = 1; number <= NODE_COUNT; number++)
+        crash(live_text("n%d", number));
     for (size_t t = 0; t < COUNT_OF(servers); t++)
         expect_exit(program_wait(servers[t]), 0, "");
 
