@@ -317,8 +317,11 @@ RIG_TEST(whatever_power_says_a_node_stays_open_with_a_task_a_reservation_or_a_ha
     rig_run(&rig, 100);
     cr_assert(has_record(1, RECORD_RESERVATION) && has_record(2, RECORD_GIFT));
     cr_assert_eq(rig_home(&rig, task), -1);
-    cr_assert_not(closes_when_told(1));
-    cr_assert_not(closes_when_told(2));
+    cr_expect_not(closes_when_told(1));
+    cr_expect_not(closes_when_told(2));
+    rig_restart(&rig, 2); /* which leaves it only what it has stored */
+    rig_run(&rig, 1000);
+    cr_expect(has_record(2, RECORD_GIFT) && !closes_when_told(2));
     cr_assert(closes_when_told(3));
 }
 
