@@ -231,29 +231,35 @@ static void acquire(struct power *power, struct unit *unit)
     order(power, unit);
 }
 
+/* Any open node that answers; NULL if there is none. */
+static const struct surveyed *draw_witness(struct power *power)
+{
+    const struct survey *survey = &power->survey;
+    const size_t first = rng_below(&power->role.rng, survey->count);
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct surveyed *other = &survey->nodes[(first + i) % survey->count];
+        if (other->sighting && !surveyed_is_off(other) && !surveyed_is_silent(other))
+            return other;
+    }
+    return NULL;
+}
+
 static void seek_witness(struct power *power, struct unit *unit)
 {
     struct role *role = &power->role;
-    const struct survey *survey = &power->survey;
-    if (!is_time_to_ask(power, unit))
-        return;
-    const size_t first = rng_below(&role->rng, survey->count);
-    for (size_t i = 0; i < survey->count; i++) {
-        const struct surveyed *other = &survey->nodes[(first + i) % survey->count];
-        if (other->sighting && !surveyed_is_off(other) && !surveyed_is_silent(other)) {
-            SEND(role, peer_of(other->id), witness,
-                 .advert = adverts_of(&role->gossip.adverts, unit->node)->bytes);
-            return;
-        }
-    }
+    const struct surveyed *witness = is_time_to_ask(power, unit) ? draw_witness(power) : NULL;
+    if (witness)
+        SEND(role, peer_of(witness->id), witness,
+             .advert = adverts_of(&role->gossip.adverts, unit->node)->bytes);
 }
 
+/* One that is wanted but does not answer may well be on, so it is released first if it can be. */
 static void advance_closed(struct power *power, struct unit *unit)
 {
     struct surveyed *seen = seen_of(power, unit);
-    if (unit->wish == WISH_ON && is_unanswering(seen)) {
+    if (unit->wish == WISH_ON && is_unanswering(seen) && !draw_witness(power)) {
         acquire(power, unit);
-    } else if (unit->wish == WISH_ON) {
+    } else if (unit->wish == WISH_ON && !is_unanswering(seen)) {
         if (unit->heard.is_closed && unit->heard.closing >= seen->closing && !seen->unanswered)
             reopen(power, unit);
         else if (!seen->unanswered)

@@ -294,6 +294,7 @@ static bool has_record(size_t node, enum record_kind kind)
 
 static bool closes_when_told(size_t node)
 {
+    rig_tell(&rig, RIG_POWER, node, &WIRE(probe, .round = 1)->base);
     rig_tell(&rig, RIG_POWER, node, &WIRE(close, .version = versions[node])->base);
     return has_record(node, RECORD_DOOR);
 }
@@ -421,6 +422,33 @@ RIG_TEST(after_a_restart_an_empty_machine_stays_on_until_agents_could_have_diall
     rig_run(&rig, 15000);
     cr_assert_eq(rig_home(&rig, task), 1);
     cr_assert_eq(rig.members[1].acquires, 1);
+}
+
+static bool loses_witnesses(size_t from, size_t to, const wire_envelope *envelope)
+{
+    (void)from, (void)to;
+    return envelope->body_case != WIRE__ENVELOPE__BODY_WITNESS;
+}
+
+static bool keeps_power_from_listed_nodes(size_t from, size_t to, const wire_envelope *envelope)
+{
+    return !(from == RIG_POWER && to > 0 && to < RIG_NODES) && loses_witnesses(from, to, envelope);
+}
+
+RIG_TEST(a_closed_machine_that_falls_silent_is_released_before_it_is_started)
+{
+    rig.lets_through = loses_witnesses;
+    rig_start(&rig);
+    rig_run(&rig, 5000);
+    rig.lets_through = keeps_power_from_listed_nodes;
+    pin(LAB, RIG_CAPACITY);
+    rig_run(&rig, 30000);
+    const uint64_t task = reserve(SHOP, 1);
+    rig_run(&rig, 3000);
+    cr_assert_eq(rig.members[1].acquires, 0);
+    rig.lets_through = NULL;
+    rig_run(&rig, 30000);
+    cr_assert_gt(rig_home(&rig, task), 0);
 }
 
 RIG_TEST(a_dry_run_changes_nothing)
