@@ -63,9 +63,11 @@ static char *get(const char *folder, const char *file)
     return file_read(path, MAX_LISTING_BYTES, &(size_t){0}, &(struct error){0});
 }
 
+/* Open to all, whatever the umask: runtimes size their heaps and threads by what they read there.
+ */
 static bool make_folder(const char *path, struct error *error)
 {
-    return mkdir(path, 0755) == 0 || errno == EEXIST ||
+    return (mkdir(path, 0755) == 0 && chmod(path, 0755) == 0) || errno == EEXIST ||
            error_set_errno(error, "%s: cannot make this cgroup", path);
 }
 

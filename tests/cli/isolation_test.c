@@ -42,6 +42,10 @@ Test(isolation, a_task_over_its_memory_is_killed_and_reported_and_its_neighbour_
     const pid_t calm = logged_pid("calm", "pid");
     expect_in(scratch_read(cgroup_file(calm, "cpu", "cpu.cfs_quota_us", "cpu.max")), "25000");
     cr_assert_str_eq(scratch_read(cgroup_file(calm, "pids", "pids.max", "pids.max")), "20\n");
+    colloc_ok(TASK("reader", live_text("cat %s", cgroup_file(calm, "pids", "pids.max", "pids.max")),
+                   "--kind", "job"));
+    EVENTUALLY(*task_end_text("reader", "cause"));
+    cr_assert_str_eq(colloc_ok("logs", SHOP, "reader"), "20\n", "a task can read cgroups' limits");
 
 #define FILL(size) "dd", "if=/dev/zero", "of=/dev/null", "count=1", size
 #define HOG(name)                                                                                  \
