@@ -47,7 +47,7 @@ static void follow(struct drainage *drainage, const wire_resident *resident, mem
         return;
     id_index_put(&drainage->move_positions, resident->copy, (uint32_t)drainage->moves.count);
     vec_push(&drainage->moves,
-             (struct drainage_move){resident->copy, resident->tenant, from,
+             (struct drainage_move){resident->tenant, from,
                                     obstacle_task_name(resident, &drainage->session->arena)});
 }
 

@@ -14,7 +14,6 @@ struct drainage_look {
 
 /* Of a task that was on the node, or was asked to make room. */
 struct drainage_move {
-    uint64_t copy;
     member_id tenant, from;
     const char *name;
 };

@@ -39,7 +39,7 @@ bool feed_send(struct feed *feed, struct role *coordinator)
         add_charter(feed, role_charter(coordinator), parcel);
     for (size_t i = 0; i < survey->count; i++) {
         const struct surveyed *node = &survey->nodes[i];
-        struct node_news news = {node->id, .silence_ms = surveyed_silence_ms(node, coordinator),
+        struct node_news news = {.silence_ms = surveyed_silence_ms(node, coordinator),
                                  .is_silent = surveyed_is_silent(node),
                                  .is_unwell = node->is_unwell};
         if (node->sighting && node->version != feed->versions.items[i]) {

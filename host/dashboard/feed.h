@@ -5,7 +5,6 @@
 #include "proto/driver.h"
 
 struct node_news {
-    member_id id;
     byte_span snapshot; /* encoded; no data if the reader has this version */
     uint64_t silence_ms;
     bool is_silent, is_unwell;
