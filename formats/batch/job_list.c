@@ -1,4 +1,4 @@
-#include <strings.h>
+#include <fnmatch.h>
 
 #include "base/index.h"
 #include "base/numbers.h"
@@ -96,8 +96,8 @@ static void sort_by_release(batch_job_list *jobs)
 
 static bool is_named_as_log(const char *path)
 {
-    const char *suffix = strcasestr(path, ".swf");
-    return suffix && (suffix[4] == '\0' || strcasecmp(suffix + 4, ".gz") == 0);
+    return fnmatch("*.swf", path, FNM_CASEFOLD) == 0 ||
+           fnmatch("*.swf.gz", path, FNM_CASEFOLD) == 0;
 }
 
 bool job_list_read(struct job_list *list, const char *path, enum wide_jobs wide,

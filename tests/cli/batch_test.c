@@ -145,6 +145,12 @@ Test(batch, bad_lines_are_refused_by_place_and_value)
     cr_expect(!scratch_exists("out"));
 }
 
+Test(batch, a_damaged_log_is_known_by_the_end_of_its_name)
+{
+    scratch_write("old.swf.new.SWF", "Converted by hand\n1 0 -1 7 1 -1 -1 -1" REST);
+    expect_exit(batch("old.swf.new.SWF", "--json"), 2, ":1: \"Converted by hand\" has 3 fields");
+}
+
 Test(batch, the_list_is_not_overwritten_by_its_result)
 {
     scratch_write("schedule.csv", HEADER "a,0,5\n");
