@@ -47,7 +47,7 @@ target_include_directories(host PUBLIC ${zmq_INCLUDEDIR} ${microhttpd_INCLUDEDIR
 
 colloc_folder(sim host planner)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(colloc ${cli_sources})
 target_link_libraries(colloc PRIVATE sim PkgConfig::popt)
 

@@ -10,8 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "host/billing.h"
 #include "host/held.h"
+#include "host/session/billing.h"
 #include "proto/draft.h"
 #include "resource/state.h"
 

@@ -13,8 +13,8 @@
 
 #include "base/clock.h"
 #include "bench/parts/daemons.h"
-#include "host/address.h"
-#include "host/curve.h"
+#include "host/net/address.h"
+#include "host/net/curve.h"
 #include "proto/envelope.h"
 #include "sim/swarm/stage.h"
 

@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "base/rng.h"
 #include "bench/parts/daemons.h"
-#include "host/client.h"
+#include "host/net/client.h"
 
 enum {
     NODES = 50,

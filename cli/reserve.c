@@ -2,7 +2,7 @@
 
 #include "cli/table.h"
 #include "formats/failover_result.h"
-#include "host/readiness.h"
+#include "host/session/readiness.h"
 
 void reserve_add_option(struct command_line *line, uint64_t *failures)
 {

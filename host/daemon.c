@@ -8,10 +8,10 @@
 
 #include "base/text.h"
 #include "coordinator/coordinator.h"
-#include "host/address.h"
 #include "host/log.h"
 #include "host/loop.h"
-#include "host/member.h"
+#include "host/member/member.h"
+#include "host/net/address.h"
 #include "host/service_manager.h"
 #include "proto/spec.h"
 

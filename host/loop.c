@@ -3,9 +3,9 @@
 #include <sodium.h>
 
 #include "base/clock.h"
-#include "host/bulletin.h"
 #include "host/held.h"
 #include "host/log.h"
+#include "host/member/bulletin.h"
 #include "host/service_manager.h"
 #include "proto/envelope.h"
 

@@ -4,10 +4,10 @@
  * held, and one commit at the end of the batch releases them. */
 #pragma once
 
+#include "host/member/store.h"
 #include "host/monitor.h"
+#include "host/net/transport.h"
 #include "host/power/switchboard.h"
-#include "host/store.h"
-#include "host/transport.h"
 #include "host/workload/workloads.h"
 
 /* node_new or another role's, with the rest of its arguments in `context`. */

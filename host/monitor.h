@@ -2,7 +2,7 @@
  * A NULL monitor is that of a daemon with no HTTP, and does nothing. */
 #pragma once
 
-#include "host/member.h"
+#include "host/member/member.h"
 
 struct monitor;
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "formats/inventory.h"
-#include "host/config.h"
+#include "host/member/config.h"
 #include "proto/gentleness.h"
 
 struct cast_member {

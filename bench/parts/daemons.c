@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "core/history.h"
-#include "host/client.h"
+#include "host/net/client.h"
 
 enum { ANSWER_MS = 5000 };
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "host/readiness.h"
+#include "host/session/readiness.h"
 #include "planner/bound.h"
 #include "planner/strong_bound.h"
 

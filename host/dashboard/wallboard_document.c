@@ -1,9 +1,9 @@
 #include "base/clock.h"
 #include "core/history.h"
 #include "formats/document.h"
-#include "host/amounts.h"
 #include "host/dashboard/wallboard.h"
-#include "host/roster.h"
+#include "host/session/amounts.h"
+#include "host/session/roster.h"
 #include "proto/envelope.h"
 
 enum { MOST_WAITING_LISTED = 200 };

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "host/session.h"
+#include "host/session/session.h"
 
 /* Adds `checks`, and the numbers of `problems` and `warnings`. False only if the config cannot be
  * read. */

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "host/session.h"
+#include "host/session/session.h"
 
 enum finding { FINDING_OK, FINDING_SKIPPED, FINDING_WARNING, FINDING_PROBLEM, FINDING_COUNT };
 

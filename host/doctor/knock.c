@@ -3,8 +3,8 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "host/address.h"
 #include "host/doctor/findings.h"
+#include "host/net/address.h"
 
 enum { KNOCK_MS = 1000 };
 

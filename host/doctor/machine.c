@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "host/doctor/findings.h"
-#include "host/key_file.h"
+#include "host/member/key_file.h"
 #include "host/workload/regime.h"
 
 enum { TRIAL_BYTES = 64 * 1024, MEBIBYTE = 1024 * 1024, LEAST_FREE_MIB = 16, SAFE_FREE_MIB = 256 };

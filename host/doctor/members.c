@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "host/doctor/findings.h"
-#include "host/member.h"
-#include "host/tidings.h"
+#include "host/member/member.h"
+#include "host/session/tidings.h"
 #include "host/workload/regime.h"
 
 /* Each may take a second. */

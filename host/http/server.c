@@ -8,8 +8,8 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "host/address.h"
 #include "host/http/libmhd.h"
+#include "host/net/address.h"
 
 /* For a request's line and headers, and those of the reply. A proxy may add large cookies. */
 enum { CONNECTION_MEMORY_BYTES = 32 * 1024 };

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "host/session.h"
+#include "host/session/session.h"
 #include "proto/draft.h"
 
 /* `setup` is a time as typed, or `none`. The node is asked for its capacity and labels, unless it

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "formats/quantity.h"
-#include "host/config.h"
+#include "host/member/config.h"
 
 enum key {
     KEY_ACQUIRE,

@@ -5,7 +5,7 @@
  * repeated nor overtaken. */
 #pragma once
 
-#include "host/config.h"
+#include "host/member/config.h"
 
 struct switchboard;
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "host/private_file.h"
+#include "host/member/private_file.h"
 #include "proto/codec.h"
 
 enum { DOSSIER_FORMAT = 1 };

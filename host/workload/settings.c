@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "formats/quantity.h"
-#include "host/config.h"
-#include "host/ini_file.h"
+#include "host/member/config.h"
+#include "host/member/ini_file.h"
 
 const char *const driver_names[] = {"none", "exec", "hook", NULL};
 const char *const isolation_names[] = {"full", "users", "none", NULL};

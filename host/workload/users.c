@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "host/private_file.h"
+#include "host/member/private_file.h"
 
 enum claim { CLAIM_OURS, CLAIM_TAKEN, CLAIM_FAILED };
 

@@ -9,7 +9,7 @@
 
 #include "base/files.h"
 #include "base/vec.h"
-#include "host/address.h"
+#include "host/net/address.h"
 
 /* As a shell has it. */
 enum { STATUS_CANNOT_RUN = 127 };

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "host/address.h"
-#include "host/member.h"
+#include "host/member/member.h"
+#include "host/net/address.h"
 #include "proto/codec.h"
 #include "proto/draft.h"
 #include "sim/swarm/headroom.h"

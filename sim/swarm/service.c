@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "core/history.h"
 #include "formats/document.h"
-#include "host/address.h"
-#include "host/bulletin.h"
-#include "host/client.h"
+#include "host/member/bulletin.h"
+#include "host/net/address.h"
+#include "host/net/client.h"
 #include "host/workload/workloads.h"
 #include "sim/swarm/revival.h"
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "host/address.h"
-#include "host/member.h"
+#include "host/member/member.h"
+#include "host/net/address.h"
 #include "sim/swarm/headroom.h"
 
 bool stage_open(struct stage *stage, const struct inventory *inventory, const struct rules *rules,

@@ -2,7 +2,7 @@
  * everyone's files, and the daemons. */
 #pragma once
 
-#include "host/store.h"
+#include "host/member/store.h"
 #include "proto/gentleness.h"
 #include "sim/cast.h"
 #include "sim/swarm/crew.h"

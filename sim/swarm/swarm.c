@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "formats/result.h"
-#include "host/client.h"
+#include "host/net/client.h"
 #include "sim/chronicle.h"
 #include "sim/swarm/keep.h"
 #include "sim/swarm/stage.h"

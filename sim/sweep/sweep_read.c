@@ -5,7 +5,7 @@
 #include "base/order.h"
 #include "base/text.h"
 #include "formats/quantity.h"
-#include "host/ini_file.h"
+#include "host/member/ini_file.h"
 #include "sim/sweep/sweep.h"
 
 enum { USUAL_SAMPLES = 10, USUAL_TIME_LIMIT_SECONDS = 600, MAX_GRID_NAME_BYTES = 48 };

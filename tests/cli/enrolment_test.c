@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "host/token.h"
+#include "host/session/token.h"
 #include "proto/codec.h"
 #include "proto/keys.h"
 #include "tests/support/live_pool.h"

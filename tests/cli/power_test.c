@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "host/store.h"
+#include "host/member/store.h"
 #include "proto/codec.h"
 #include "tests/cli/workshop.h"
 

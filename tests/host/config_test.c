@@ -4,9 +4,9 @@
 #include "base/files.h"
 #include "base/rng.h"
 #include "base/text.h"
-#include "host/config.h"
-#include "host/ini_file.h"
-#include "host/key_file.h"
+#include "host/member/config.h"
+#include "host/member/ini_file.h"
+#include "host/member/key_file.h"
 #include "tests/support/program.h"
 #include "tests/support/seeds.h"
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "host/client.h"
+#include "host/net/client.h"
 #include "sim/swarm/stage.h"
 #include "tests/support/program.h"
 

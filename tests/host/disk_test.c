@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "host/client.h"
+#include "host/net/client.h"
 #include "proto/codec.h"
 #include "proto/spec.h"
 #include "tests/host/live.h"

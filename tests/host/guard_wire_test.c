@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/rng.h"
-#include "host/curve.h"
+#include "host/net/curve.h"
 #include "proto/codec.h"
 #include "proto/envelope.h"
 #include "tests/host/live.h"

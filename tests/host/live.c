@@ -1,7 +1,7 @@
 #include "tests/host/live.h"
 
 #include "base/clock.h"
-#include "host/curve.h"
+#include "host/net/curve.h"
 #include "proto/codec.h"
 #include "proto/envelope.h"
 #include "tests/support/program.h"

@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "base/rng.h"
-#include "host/store.h"
+#include "host/member/store.h"
 #include "proto/codec.h"
 #include "proto/keys.h"
 #include "tests/support/program.h"

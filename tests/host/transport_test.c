@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "host/address.h"
-#include "host/curve.h"
-#include "host/patience.h"
-#include "host/transport.h"
+#include "host/net/address.h"
+#include "host/net/curve.h"
+#include "host/net/patience.h"
+#include "host/net/transport.h"
 #include "proto/codec.h"
 #include "proto/draft.h"
 

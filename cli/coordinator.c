@@ -1,8 +1,0 @@
-/* colloc coordinator */
-#include "cli/commands.h"
-#include "cli/daemon.h"
-
-bool command_coordinator(struct command_line *line, struct error *error)
-{
-    return daemon_command(line, WIRE__ROLE__COORDINATOR, error);
-}

@@ -1,0 +1,8 @@
+/* colloc agent */
+#include "cli/commands.h"
+#include "cli/daemons/daemon.h"
+
+bool command_agent(struct command_line *line, struct error *error)
+{
+    return daemon_command(line, WIRE__ROLE__TENANT, error);
+}
