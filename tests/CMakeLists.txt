@@ -51,6 +51,9 @@ set_tests_properties(kubernetes_sample PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 12
 add_test(NAME walkthrough COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh $<TARGET_FILE:colloc>)
 set_tests_properties(walkthrough PROPERTIES TIMEOUT 120)
 
+add_test(NAME releases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/releases/open $<TARGET_FILE:colloc>)
+set_tests_properties(releases PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
 add_test(NAME links COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/links.sh)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
