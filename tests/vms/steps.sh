@@ -193,3 +193,18 @@ remove_a_node() {
     await "the services do not answer at the end" all_serve vm1
     say "remove.yml for vm2: $(placement)"
 }
+
+# On the host that has just left. No play starts power, so its unit is tried here too.
+follow_the_manual() {
+    local commands
+    commands=$(sed -n '/^A pool of one machine/,/^```$/p' "$here/../../docs/install.md" | sed '1,/^```sh/d; $d')
+    on 2 bash -ec "$commands" >manual.log 2>&1 || fail "docs/install.md: $(tail -n 5 manual.log)"
+    on 2 pidof sleep >/dev/null || fail "the service of docs/install.md does not run"
+    on 2 bash -ec 'colloc invite --power switch |
+        colloc join - --dir /var/lib/colloc/power --listen 127.0.0.1:7463 >reply
+        echo "dry_run = yes" >>/var/lib/colloc/power/power.ini
+        systemctl start colloc-power
+        colloc invite --accept reply --wait' >manual.log 2>&1 || fail "power: $(tail -n 5 manual.log)"
+    on 2 colloc status --json --timeout 10 | jq -e '.power.dry_run' >/dev/null || fail "power does not answer"
+    say "the pool of one machine in docs/install.md runs its service, and power, under systemd"
+}
