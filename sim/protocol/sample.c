@@ -72,6 +72,11 @@ static const struct policy *sample_policy(uint64_t seed)
     return seed / 2 % 2 ? policy_at(seed / 4 % count) : NULL;
 }
 
+bool sample_has_clientele(uint64_t seed)
+{
+    return seed % 7 < 2;
+}
+
 struct gentleness sample_gentleness(uint64_t seed)
 {
     return (struct gentleness){.min_stay_ms = seed % 11 < 2 ? 4000 : 0,
@@ -87,7 +92,8 @@ struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *
                                          .gentleness = sample_gentleness(seed),
                                          .seed = seed,
                                          .faults = faults,
-                                         .has_clientele = faults && seed % 7 < 2,
+                                         .has_clientele = faults && sample_has_clientele(seed),
+                                         .is_hasty = true,
                                          .trace = trace};
     solver_named("dp", &options.solver);
     struct inventory inventory = {0};

@@ -16,4 +16,5 @@ struct simulation sample_simulate(uint64_t seed, enum fault_level faults, FILE *
 
 /* What that plays under: `deals` for a third of the seeds. */
 const struct rules *sample_rules(uint64_t seed);
+bool sample_has_clientele(uint64_t seed);
 struct gentleness sample_gentleness(uint64_t seed);

@@ -228,7 +228,7 @@ bool simulate_protocol(const struct inventory *inventory, const struct simulatio
     const struct pool_terms terms = {
         .rules = options->rules,
         .agent = {options->solver, is_harsh ? HARSH_LOST_AFTER_MS : DEFAULT_LOST_AFTER_MS,
-                  is_harsh ? HARSH_WORK_PER_TASK : 0},
+                  is_harsh || options->is_hasty ? HARSH_WORK_PER_TASK : 0},
         .seed = options->seed,
         .mixes_failover = is_harsh,
         .trace = options->trace,

@@ -18,6 +18,7 @@ struct simulation_options {
     uint64_t seed;
     enum fault_level faults;
     bool has_clientele; /* clientele.h: for a sample pool under faults; it leaves no history */
+    bool is_hasty;      /* agents search for deals only briefly, as they do under harsh faults */
     uint32_t failures;  /* that the pool keeps a reserve for */
     struct gentleness gentleness;
     uint64_t quiet_trials;     /* stop after this many with no move; 0 plays to equilibrium */
