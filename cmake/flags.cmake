@@ -21,15 +21,12 @@ if(COLLOC_WERROR)
 endif()
 
 if(COLLOC_SANITIZE)
-  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_compile_definitions(COLLOC_SANITIZED)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-if(COLLOC_FUZZ)
-  if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR NOT COLLOC_SANITIZE)
-    message(FATAL_ERROR "COLLOC_FUZZ needs -DCMAKE_C_COMPILER=clang and -DCOLLOC_SANITIZE=ON")
-  endif()
-  add_compile_options(-fsanitize=fuzzer-no-link)
+if(COLLOC_FUZZ AND NOT (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND COLLOC_SANITIZE))
+  message(FATAL_ERROR "COLLOC_FUZZ needs -DCMAKE_C_COMPILER=clang and -DCOLLOC_SANITIZE=ON")
 endif()
