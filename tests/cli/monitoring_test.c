@@ -35,6 +35,16 @@ static const char *add_served(const char *role, const char *name, const char *te
     return address;
 }
 
+static json_t *dashboard_at(const char *address)
+{
+    return scratch_json(http_get(address, "/dashboard.json").body);
+}
+
+static json_t *first_of(const json_t *document, const char *list)
+{
+    return json_array_get(json_object_get(document, list), 0);
+}
+
 struct served {
     const char *node, *coordinator, *agent;
 };
@@ -45,17 +55,10 @@ static struct served serve_small_pool(const char *coordinator_settings)
     pool.node = add_served("node", "n1", "3", "");
     pool.coordinator = add_served("coordinator", "watch", NULL, coordinator_settings);
     pool.agent = add_served("tenant", "web", NULL, "");
+    /* What a node holds when it is first seen has not arrived, to the dashboard. */
+    EVENTUALLY(json_is_string(
+        json_object_get(first_of(dashboard_at(pool.coordinator), "nodes"), "state")));
     return pool;
-}
-
-static json_t *dashboard_at(const char *address)
-{
-    return scratch_json(http_get(address, "/dashboard.json").body);
-}
-
-static json_t *first_of(const json_t *document, const char *list)
-{
-    return json_array_get(json_object_get(document, list), 0);
 }
 
 static bool agrees_with_bill(const char *address)
