@@ -10,7 +10,7 @@ target_compile_definitions(test_support PUBLIC
 
 foreach(folder base core planner formats proto agent resource power host sim cli)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  add_executable(test_${folder} ${sources} teardown.c)
+  add_executable(test_${folder} ${sources} verdicts.c)
   target_link_libraries(test_${folder} PRIVATE test_support)
   add_dependencies(test_${folder} colloc)
   string(APPEND discovery "add_suites(${folder} \"$<TARGET_FILE:test_${folder}>\")\n")
@@ -19,7 +19,7 @@ file(GENERATE OUTPUT discovery.cmake CONTENT "${discovery}")
 set_directory_properties(PROPERTIES TEST_INCLUDE_FILES
   "${CMAKE_CURRENT_SOURCE_DIR}/suites.cmake;${CMAKE_CURRENT_BINARY_DIR}/discovery.cmake")
 
-add_executable(test_teardown programs/bad_teardown.c teardown.c)
+add_executable(test_teardown programs/bad_teardown.c verdicts.c)
 target_link_libraries(test_teardown PRIVATE PkgConfig::criterion)
 add_dependencies(test_base test_teardown)
 add_test(NAME teardown COMMAND test_teardown)

@@ -131,7 +131,6 @@ static void skip_unless_it_ran(struct finished finished)
     if (*finished.out || (!strstr(finished.err, "mount") && !strstr(finished.err, "unshare") &&
                           finished.status != 127))
         return;
-    cr_log_warn("skipped: this user cannot mount a disk");
     cr_skip_test("this user cannot mount a disk");
 }
 

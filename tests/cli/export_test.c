@@ -255,7 +255,7 @@ Test(export, names_stay_text_and_are_never_options)
 Test(export, scripts_pass_shellcheck)
 {
     if (tool("shellcheck", "--version").status != 0)
-        cr_skip_test("skipped: shellcheck is not installed");
+        cr_skip_test("shellcheck is not installed");
     for (size_t f = 0; f < COUNT_OF(formats); f++) {
         plan_odd_names(f == 0);
         expect_exit(colloc("export", "out", "--format", formats[f], "--out", formats[f]), 0, "");

@@ -123,7 +123,6 @@ Test(monitoring, promtool_passes_the_metrics_of_node_agent_and_coordinator)
     const struct finished on_bad_name =
         promtool_on("# HELP a_ms A.\n# TYPE a_ms counter\na_ms 1\n");
     if (on_bad_name.status == 127) {
-        cr_log_warn("skipped: PATH has no promtool");
         cr_skip_test("PATH has no promtool");
     }
     cr_assert_neq(on_bad_name.status, 0);

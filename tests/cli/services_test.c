@@ -8,6 +8,7 @@
 #include "base/rng.h"
 #include "base/vec.h"
 #include "tests/cli/workshop.h"
+#include "tests/support/http.h"
 #include "tests/support/seeds.h"
 
 #define AS(name) "--config", live_config(name)
@@ -51,7 +52,7 @@ static bool says(const char *name, const char *key, const char *text)
 
 static const char *fetch(const char *address)
 {
-    return tool("curl", "-s", "--noproxy", "*", "-m", "5", live_text("http://%s/", address)).out;
+    return http_get(address, "/").body;
 }
 
 /* How many of the tenant's endpoints are answered by the very replica that they name. */

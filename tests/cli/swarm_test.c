@@ -216,7 +216,7 @@ static void expect_checker_agrees(const char *rules)
 Test(swarm, satisfies_the_outside_checker)
 {
     if (access(checker, X_OK) != 0)
-        cr_skip_test("skipped: ../shared/tools/verify is absent");
+        cr_skip_test("../shared/tools/verify is absent");
     expect_exit(colloc("swarm", INPUTS, "--out", "out"), 0, "");
     expect_checker_agrees("--rules=game");
 }
@@ -322,7 +322,7 @@ Test(swarm, a_full_tmpdir_ends_it_with_status_3)
         int status;
         cr_assert(waitpid(pid, &status, 0) == pid && WIFEXITED(status));
         if (WEXITSTATUS(status) == STATUS_NO_NAMESPACE)
-            cr_skip_test("skipped: cannot mount a small disk in a user namespace");
+            cr_skip_test("cannot mount a small disk in a user namespace");
         const char *errors = scratch_read("errors");
         cr_assert_eq(WEXITSTATUS(status), 3, "%s", errors);
         cr_assert(strstr(errors, "is full") || strstr(errors, "No space left"), "%s", errors);

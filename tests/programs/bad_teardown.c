@@ -1,4 +1,4 @@
-/* A run of this must fail: see tests/teardown.c. */
+/* A run of this must fail: see tests/verdicts.c. */
 #include <criterion/criterion.h>
 
 static void object(void)

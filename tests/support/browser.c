@@ -163,7 +163,6 @@ struct browser *browser_open(void)
     const char *program = find_chromium(&arena);
     if (!program) {
         arena_free(&arena);
-        cr_log_warn("skipped: PATH has no chromium");
         cr_skip_test("PATH has no chromium");
     }
     struct browser *browser = alloc_zeroed(1, sizeof *browser);

@@ -7,12 +7,16 @@
 
 #include "base/vec.h"
 
+#define LOOPBACK_PREFIX "127.0.0."
+
 enum { PATIENCE_SECONDS = 30, CHUNK_BYTES = 65536 };
 
 int http_connect(const char *address)
 {
     const uint16_t port = (uint16_t)strtoul(strrchr(address, ':') + 1, NULL, 10);
-    const struct sockaddr_in to = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    cr_assert(strncmp(address, LOOPBACK_PREFIX, strlen(LOOPBACK_PREFIX)) == 0, "%s", address);
+    const uint32_t host = (uint32_t)strtoul(address + strlen(LOOPBACK_PREFIX), NULL, 10);
+    const struct sockaddr_in to = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK - 1 + host)}};
     const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     cr_assert_geq(fd, 0);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){PATIENCE_SECONDS},
